@@ -1,0 +1,85 @@
+"""The arguments and settings that commands share. A setting has a flag and a variable."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cascade_rdf.limits import Limits
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def setting(flag: str, *names: str, **attributes: Any) -> Decorator:
+    """An option that can also be given as `CASCADE_RDF_<FLAG>`."""
+    variable = "CASCADE_RDF_" + flag.removeprefix("--").replace("-", "_").upper()
+    attributes.setdefault("show_default", True)
+    return click.option(flag, *names, envvar=variable, show_envvar=True, **attributes)
+
+
+def limits(*names: str) -> Decorator:
+    """A setting for each named limit. The command receives them together, as `limits`."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def gathered(*args: Any, **given: Any) -> Any:
+            chosen = Limits(**{name: given.pop(name) for name in names})
+            return command(*args, limits=chosen, **given)
+
+        result: Callable[..., Any] = gathered
+        for limit in reversed([limit for limit in fields(Limits) if limit.name in names]):
+            positive = click.IntRange if limit.type is int else click.FloatRange
+            result = setting(
+                limit.metadata["flag"],
+                limit.name,
+                default=limit.default,
+                type=positive(0, min_open=True),
+                help=limit.metadata["meaning"],
+            )(result)
+        return result
+
+    return decorate
+
+
+CLIP_LIMITS = ("clip_mb", "clip_segments")
+QUERY_LIMITS = ("query_kb", "query_timeout_s", "query_memory_mb", "result_mb")
+
+EXISTING_PATH = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def paths(*, required: bool = True) -> Decorator:
+    return click.argument("paths", nargs=-1, required=required, type=EXISTING_PATH)
+
+
+def store(*, required: bool = True) -> Decorator:
+    return setting(
+        "--store",
+        "directory",
+        required=required,
+        type=click.Path(file_okay=False, path_type=Path),
+        help="The store's folder.",
+    )
+
+
+def output_format(*formats: str) -> Decorator:
+    """`--format`, received as `output_format`. The first is the default."""
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(formats),
+        default=formats[0],
+        show_default=True,
+    )
+
+
+output = click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="Write here, not to standard output."
+)
+base = setting("--base", help="The IRI under which clips are named.")
+jobs = setting(
+    "--jobs", type=click.IntRange(1), help="Worker processes. By default, one for each core."
+)
