@@ -1,0 +1,1 @@
+"""Checks clips against the annotation rules."""
