@@ -1,0 +1,112 @@
+"""RDF input, split into one document for each clip. Nothing is ever fetched."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pyoxigraph as ox
+
+from cascade_rdf.annotation.documents import (
+    Document,
+    Problem,
+    check_size,
+    checked_clip_id,
+    decode,
+    parse_json,
+)
+from cascade_rdf.errors import DataError
+from cascade_rdf.limits import Limits
+from cascade_rdf.names import CASCADE, DEFAULT_BASE, OWL, RDFS, SH, clip_iri
+
+RDF_FORMATS = {
+    ".ttl": ox.RdfFormat.TURTLE,
+    ".trig": ox.RdfFormat.TRIG,
+    ".nt": ox.RdfFormat.N_TRIPLES,
+    ".nq": ox.RdfFormat.N_QUADS,
+    ".jsonld": ox.RdfFormat.JSON_LD,
+}
+_CLIP_ID = f"<{CASCADE}clipId>"
+_AXIOMS = (f"<{RDFS}sub", f"<{RDFS}domain>", f"<{RDFS}range>", f"<{OWL}", f"<{SH}")
+_MOST_TRIPLE_TERM_MARKS = 500
+
+
+def parse_rdf(content: bytes, syntax: ox.RdfFormat) -> Iterator[ox.Quad]:
+    """The quads of any user's RDF 1.1 file, or a DataError that says where it goes wrong."""
+    # Deep nesting overflows the parser's stack, so it has to be refused beforehand.
+    if syntax == ox.RdfFormat.JSON_LD:
+        parse_json(content)
+    text = content if syntax == ox.RdfFormat.RDF_XML else decode(content).encode()
+    if text.count(b"<<") > _MOST_TRIPLE_TERM_MARKS:
+        raise DataError("uses RDF 1.2 triple terms, which are not supported")
+    try:
+        for quad in ox.parse(text, syntax, rename_blank_nodes=True):
+            if isinstance(quad.object, ox.Triple):
+                raise DataError("uses RDF 1.2 triple terms, which are not supported")
+            yield quad
+    except SyntaxError as error:
+        raise DataError(f"is not valid {syntax.name}: {' '.join(error.msg.split())}") from None
+
+
+def split_rdf(
+    content: bytes, syntax: ox.RdfFormat, name: str, limits: Limits
+) -> Iterator[Document | Problem]:
+    """Each clip's triples are those whose subject is its IRI or lies under it.
+
+    Graph names mean nothing, so that no input can write anywhere but to its own clip.
+    """
+    about: dict[str, list[str]] = defaultdict(list)  # N-Triples subject: the rest of each line
+    clip_ids: dict[str, set[str]] = defaultdict(set)
+    for subject, predicate, value, _ in parse_rdf(content, syntax):
+        about[str(subject)].append(f"{predicate} {value}")
+        if str(predicate) == _CLIP_ID and isinstance(value, ox.Literal):
+            clip_ids[str(subject)[:-1]].add(value.value)
+    subjects: dict[str | None, list[str]] = defaultdict(list)
+    for node in about:
+        subjects[_clip_of(node, clip_ids)].append(node)
+    strays = subjects.pop(None, [])
+    if not subjects:
+        raise DataError("holds no clip: nothing in it has an IRI and a cascade:clipId")
+    if strays:
+        stray = "a blank node" if strays[0].startswith("_") else strays[0]
+        more = f" and {len(strays) - 1} more" if strays[1:] else ""
+        yield Problem(name, f"describes {stray}{more}, outside the IRI of any clip")
+    for clip in sorted(map(str, subjects)):
+        where = f"{name} {clip}>" if len(subjects) > 1 else name
+        try:
+            if len(clip_ids[clip]) > 1 or not (clip_id := min(clip_ids[clip])).strip():
+                raise DataError("a clip needs exactly one cascade:clipId")
+            own = "<" + clip_iri(checked_clip_id(clip_id))
+            lines = {
+                f"{own}{node[len(clip) :]} {_moved(said, clip, own)} .\n"
+                for node in subjects[clip]
+                for said in about.pop(node)
+            }
+            triples = "".join(sorted(lines)).encode()
+            check_size(len(triples), limits)
+            yield Document(clip_id, where, "ntriples", triples)
+        except DataError as error:
+            yield Problem(where, str(error))
+
+
+def _clip_of(node: str, clips: dict[str, set[str]]) -> str | None:
+    path = node[:-1] if node.startswith("<") else ""
+    while path and path not in clips:
+        path = path.rpartition("/")[0]
+    return path or None
+
+
+def _moved(said: str, clip: str, own: str) -> str:
+    """A predicate and object, with the clip's IRI as given exchanged for its own."""
+    predicate, _, value = said.partition(" ")
+    if predicate.startswith(_AXIOMS):
+        raise DataError(f"brings an axiom of its own ({predicate}); a clip may only state facts")
+    if value.startswith("_"):
+        raise DataError(f"has a blank node as a value of {predicate}; give it an IRI in the clip")
+    if value.startswith((f"{clip}/", f"{clip}>")):
+        return f"{predicate} {own}{value[len(clip) :]}"
+    is_term = value.startswith(f"<{CASCADE}")
+    if value.startswith("<") and not is_term:
+        if predicate.startswith(f"<{CASCADE}") and not predicate.endswith("#inPlaceOf>"):
+            raise DataError(f"links to {value}, which is outside the clip")
+        if value.startswith(f"<{DEFAULT_BASE}"):
+            raise DataError(f"links to {value}, which is in another clip")
+    return said
