@@ -1,0 +1,1 @@
+"""The HTTP service: one module, or folder, for each group of routes."""

@@ -139,7 +139,9 @@ def _number(term: ox.Literal) -> tuple[int, Any]:
     return rank, int(form[1] + form[2] + form[3][:_PLACES].ljust(_PLACES, "0"))
 
 
-def _apply(operator: str, left_rank: int, left: Any, right_rank: int, right: Any) -> tuple[int, Any]:
+def _apply(
+    operator: str, left_rank: int, left: Any, right_rank: int, right: Any
+) -> tuple[int, Any]:
     rank = max(left_rank, right_rank, _DECIMAL if operator == "/" else _INTEGER)
     if rank < _FLOAT:
         above, below = (left * right, _ONE) if operator == "*" else (left * _ONE, right)

@@ -10,7 +10,9 @@ from cascade_rdf.names import CASCADE, ONTOLOGY_GRAPH
 from cascade_rdf.querying.errors import PeerError, QueryError, RefusedError
 from cascade_rdf.querying.tokens import Token
 
-READ_ONLY = "updates are refused: SPARQL access is read-only; change a store with `load` or `remove`"
+READ_ONLY = (
+    "updates are refused: SPARQL access is read-only; change a store with `load` or `remove`"
+)
 
 _UPDATES = {"ADD", "CLEAR", "COPY", "CREATE", "DELETE", "DROP", "INSERT", "LOAD", "MOVE", "WITH"}
 _PROLOGUE = {"BASE", "PREFIX", "VERSION"}
@@ -39,7 +41,9 @@ def syntax_error(query: str, tokens: list[Token], error: SyntaxError) -> QueryEr
     lines_before = query.split("\n")[: int(place[1]) - 1]
     offset = sum(len(line) + 1 for line in lines_before) + int(place[2]) - 1
     sentence = _SENTENCE.search(str(error))
-    cause = " ".join(sentence[1].split()) if sentence else "the query goes wrong here or just before"
+    cause = (
+        " ".join(sentence[1].split()) if sentence else "the query goes wrong here or just before"
+    )
     return _error_at(query, offset, cause)
 
 

@@ -72,4 +72,6 @@ class Engine:
                 raise
             called = [peer for peer in self.peers if f"<{peer}>" in text] or self.peers
             peers = " or ".join(f"<{peer}>" for peer in called)
-            raise TimeLimitError(f"{error}; it may have been waiting for the peer {peers}") from None
+            raise TimeLimitError(
+                f"{error}; it may have been waiting for the peer {peers}"
+            ) from None

@@ -1,0 +1,47 @@
+"""The FastAPI application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.types import ASGIApp
+
+from . import errors, graphs, health, sparql
+from .context import Service
+from .description import Descriptions
+
+ROUTERS = [sparql.router, health.router, graphs.router]
+
+
+class _Application(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        # Outermost, so that unexpected errors carry CORS headers too. Authorization is not among
+        # the allowed headers: other sites' pages can read, and cannot write.
+        return CORSMiddleware(
+            super().build_middleware_stack(),
+            allow_origins=self.state.service.cors_origins,
+            allow_methods=["GET", "HEAD", "POST"],
+            allow_headers=["Cache-Control", "If-None-Match", "User-Agent", "X-Requested-With"],
+            expose_headers=["ETag", "Retry-After"],
+        )
+
+
+def create_app(service: Service) -> FastAPI:
+    app = _Application(
+        title="cascade-rdf",
+        version=version("cascade-rdf"),
+        description="`/sparql` follows the SPARQL 1.1 Protocol, and describes itself.",
+        servers=[{"url": service.public_url}] if service.public_url else None,
+        responses=errors.RESPONSES,
+        docs_url=None,  # FastAPI's pages load their scripts from other sites
+        redoc_url=None,
+        redirect_slashes=False,  # its redirects would leave out the public URL
+    )
+    app.state.service = service
+    app.state.descriptions = Descriptions(service)
+    errors.handle_errors(app)
+    app.add_middleware(GZipMiddleware, minimum_size=1000, compresslevel=1)
+    for router in ROUTERS:
+        app.include_router(router)
+    return app

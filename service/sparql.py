@@ -1,0 +1,82 @@
+"""`/sparql`: the query operation of the SPARQL 1.1 Protocol."""
+
+from urllib.parse import parse_qs
+
+import mimeparse
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from cascade_rdf.limits import KB
+from cascade_rdf.querying.diagnosis import READ_ONLY
+from cascade_rdf.querying.errors import QueryError, RefusedError, limit_of
+from cascade_rdf.querying.evaluation import Question
+from cascade_rdf.querying.formats import RDF_FORMATS, RESULT_FORMATS
+
+from .answers import respond
+from .context import service_of
+from .description import service_description
+from .negotiation import preferred
+from .receiving import read_body
+
+DIRECT = "application/sparql-query"
+FORM = "application/x-www-form-urlencoded"
+UPDATE = "application/sparql-update"
+_FORM_GROWTH = 4  # three characters for each escaped byte, and room for the other fields
+
+router = APIRouter()
+
+
+async def sparql(request: Request) -> Response:
+    fields = await _fields(request)
+    if "update" in fields:
+        raise RefusedError(READ_ONLY)
+    queries = fields.get("query", [])
+    if not queries and request.method != "POST":
+        return await service_description(request)
+    if len(queries) != 1:
+        raise QueryError(f"a request must hold one query, not {len(queries)}")
+    question = Question(
+        queries[0],
+        preferred(request, RESULT_FORMATS),
+        preferred(request, RDF_FORMATS),
+        # HTML forms send their empty fields too.
+        tuple(filter(None, fields.get("default-graph-uri", ()))),
+        tuple(filter(None, fields.get("named-graph-uri", ()))),
+    )
+    engine = service_of(request).engine
+    return await respond(request, question, lambda: engine.answer_async(question))
+
+
+for path in ("/sparql", "/sparql/"):
+    router.add_route(path, sparql, ["GET", "HEAD", "POST"], include_in_schema=False)
+
+
+async def _fields(request: Request) -> dict[str, list[str]]:
+    """The parameters of the URL and of the body together."""
+    encoded, direct = request.scope["query_string"], []
+    try:
+        if request.method == "POST":
+            is_form, limits = _content_type(request) == FORM, service_of(request).limits
+            most_bytes = limits.query_kb * KB * (_FORM_GROWTH if is_form else 1)
+            body = await read_body(request, most_bytes, limit_of(limits, "query_kb"))
+            if is_form:
+                encoded += b"&" + body
+            else:
+                direct = [body.decode()]
+        fields = parse_qs(encoded.decode(), keep_blank_values=True, errors="strict")
+    except UnicodeDecodeError:
+        raise QueryError("the request is not UTF-8") from None
+    return fields | {"query": fields.get("query", []) + direct}
+
+
+def _content_type(request: Request) -> str:
+    header = request.headers.get("content-type", "").lower()
+    media_type = header.partition(";")[0].strip()
+    if media_type == UPDATE:
+        raise RefusedError(READ_ONLY)
+    if media_type not in (DIRECT, FORM):
+        raise HTTPException(415, f"the Content-Type of a query must be {DIRECT} or {FORM}")
+    # Some clients label a form as Latin-1 whatever is escaped in it.
+    charset = mimeparse.parse_mime_type(header)[2].get("charset", "utf-8")
+    if media_type == DIRECT and charset not in ("utf-8", "utf8", "us-ascii"):
+        raise HTTPException(415, "the charset of a query must be UTF-8")
+    return media_type
