@@ -1,0 +1,98 @@
+import csv
+from pathlib import Path
+
+import click
+
+from cascade_rdf.cli import options
+from cascade_rdf.selection import Candidate, Selection, select_candidates
+from cascade_rdf.selection.candidates import TOP_PERCENT
+from cascade_rdf.selection.classifier import FOLDS
+
+
+@click.command("select")
+@click.option(
+    "--embeddings",
+    required=True,
+    type=options.EXISTING_FILE,
+    help="A vector for each clip: Parquet, .npz, or .npy with --ids.",
+)
+@click.option("--ids", type=options.EXISTING_FILE, help="The clip id of each row of a .npy file.")
+@click.option(
+    "--labels",
+    required=True,
+    type=options.EXISTING_FILE,
+    help="A CSV file that says which clips are nominal and which eventful.",
+)
+@click.option(
+    "--count", required=True, type=click.IntRange(0), help="Most unlabelled clips to choose."
+)
+@click.option(
+    "--top-percent",
+    type=click.FloatRange(0, 100, min_open=True),
+    default=TOP_PERCENT,
+    show_default=True,
+    help="Choose only among this share of the unlabelled clips, by score.",
+)
+@options.store(required=False)
+@options.output
+def command(
+    embeddings: Path,
+    ids: Path | None,
+    labels: Path,
+    count: int,
+    top_percent: float,
+    directory: Path | None,
+    output: Path | None,
+) -> None:
+    """Choose clips to annotate, as a ranked CSV. With --store, leave out those it holds."""
+    if (
+        output
+        and output.exists()
+        and any(map(output.samefile, (embeddings, labels, ids or labels)))
+    ):
+        raise click.UsageError(f"the output would overwrite {output}, which is an input")
+    selection = select_candidates(
+        embeddings, labels, count, ids=ids, top_percent=top_percent, exclude=_annotated(directory)
+    )
+    with click.open_file(output or "-", "w", encoding="utf-8") as file:
+        rows = csv.writer(file, lineterminator="\n")
+        rows.writerow(Candidate._fields)
+        for rank, clip, score, source in selection.candidates:
+            text = f"'{clip}" if clip.startswith(tuple("=+-@")) else clip
+            rows.writerow((rank, text, "" if score is None else f"{score:.6f}", source))
+    click.echo("\n".join(_summary(selection, count, top_percent)), err=True)
+
+
+def _annotated(directory: Path | None) -> list[str]:
+    if directory is None:
+        return []
+    from cascade_rdf.store.store import Store
+
+    with Store(directory) as store:
+        return list(store.clip_ids())
+
+
+def _summary(selection: Selection, count: int, top_percent: float) -> list[str]:
+    quality = selection.quality
+    predicted = sum(candidate.source == "predicted" for candidate in selection.candidates)
+    lines = [
+        f"Trained on {selection.eventful:,} eventful and {selection.nominal:,} nominal clips.",
+        f"{FOLDS}-fold cross-validation: precision {quality.precision:.3f}, "
+        f"recall {quality.recall:.3f}, ROC AUC {quality.roc_auc:.3f} "
+        f"(guessing has precision {quality.base_rate:.3f}).",
+        f"Chose {predicted:,} of {selection.unlabelled:,} unlabelled clips, "
+        f"and {len(selection.candidates) - predicted:,} labelled eventful.",
+    ]
+    if predicted < count:
+        lines.append(
+            f"warning: the top {top_percent:g}% offers only {predicted:,} of the {count:,} clips "
+            "asked for; --top-percent widens it"
+        )
+    if selection.missing:
+        lines.append(
+            f"warning: no embedding for {len(selection.missing):,} of the labelled clips, "
+            f"such as {selection.missing[0]}"
+        )
+    if not quality.beats_chance:
+        lines.append("warning: the classifier does no better than chance; do not trust its ranking")
+    return lines
