@@ -28,7 +28,7 @@ WALKERS = {
     "OtherPedestrian": 1.5,
 }
 ROADSIDE_SIGNS = {
-    "OtherTrafficSign": 44,
+    "OtherTrafficSign": 33,
     "SpeedLimitSign": 22,
     "WarningSign": 18,
     "DoNotEnter": 5,
@@ -266,7 +266,7 @@ def work_zone(scene: Scene) -> None:
     scene.influence(ego, *objects)
     scene.say("The ego drives through roadworks.")
     lead = scene.agent(scene.pick(TRAFFIC), 0, scene.end) if scene.chance(0.33) else None
-    reaction = scene.pick({None: 130, "Decelerate": 50, "NudgeInLane": 10} | LANE_CHANGES)
+    reaction = scene.pick({None: 70, "Decelerate": 50, "NudgeInLane": 10} | LANE_CHANGES)
     cones = objects[0].id
     if lead:
         scene.influence(lead, *objects)
@@ -387,7 +387,7 @@ STORIES: dict[Callable[[Scene], None], float] = {
     following: 8,
     queue: 10,
     red_light: 21,
-    green_light: 15,
+    green_light: 18,
     signed_junction: 16,
     crossing_walker: 15,
     work_zone: 14,
