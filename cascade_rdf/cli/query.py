@@ -1,6 +1,5 @@
 """`cascade-rdf query`."""
 
-import json
 import os
 import sys
 from contextlib import closing
@@ -8,13 +7,14 @@ from pathlib import Path
 
 import click
 
+from cascade_rdf.annotation.documents import decode
 from cascade_rdf.cli import options
-from cascade_rdf.errors import UsageError
+from cascade_rdf.errors import DataError, UsageError
 from cascade_rdf.limits import KB, Limits
 from cascade_rdf.querying import formats
 from cascade_rdf.querying.display import as_table, for_spreadsheets
 from cascade_rdf.querying.engine import Engine
-from cascade_rdf.querying.errors import FormatError
+from cascade_rdf.querying.errors import FormatError, TooLongError, limit_of
 from cascade_rdf.querying.evaluation import Question
 from cascade_rdf.querying.results import Result
 
@@ -89,9 +89,10 @@ def _read_query(query: str | None, file: Path | None, limits: Limits) -> str:
             raise UsageError(f"there is no file {source}")
         return source
     with click.open_file(source, "rb") as stream:
-        data = stream.read(4 * int(limits.query_kb * KB) + 8)  # too long, in any encoding
+        data = stream.read(most_bytes := 4 * int(limits.query_kb * KB) + 8)
+    if len(data) == most_bytes:  # too long in any encoding
+        raise TooLongError(f"the query is longer than {limit_of(limits, 'query_kb')}")
     try:
-        return str(data.decode(json.detect_encoding(data)))
-    except UnicodeDecodeError as error:
-        name = "standard input" if source == "-" else source
-        raise UsageError(f"{name} is not UTF-8 text (at byte {error.start})") from None
+        return decode(data)
+    except DataError as error:
+        raise UsageError(f"{'standard input' if source == '-' else source} {error}") from None

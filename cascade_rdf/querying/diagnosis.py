@@ -1,21 +1,20 @@
 """Messages that say what is wrong with a query, in place of the engine's own or of silence."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from itertools import pairwise
 
 import pyoxigraph as ox
 
 from cascade_rdf.names import CASCADE, ONTOLOGY_GRAPH
 from cascade_rdf.querying.errors import PeerError, QueryError, RefusedError
-from cascade_rdf.querying.tokens import Token
+from cascade_rdf.querying.tokens import Token, first_keyword
 
 READ_ONLY = (
     "updates are refused: SPARQL access is read-only; change a store with `load` or `remove`"
 )
 
 _UPDATES = {"ADD", "CLEAR", "COPY", "CREATE", "DELETE", "DROP", "INSERT", "LOAD", "MOVE", "WITH"}
-_PROLOGUE = {"BASE", "PREFIX", "VERSION"}
 _EXCERPT = 60  # characters on each side of an error
 # Among the hundreds of things that the engine "expected", its few sentences are worth showing.
 _SENTENCE = re.compile(r"(?:of|,|expected)\s([A-Z][A-Za-z]*(?:\s[A-Za-z*'-]+){3,})")
@@ -25,7 +24,7 @@ def syntax_error(query: str, tokens: list[Token], error: SyntaxError) -> QueryEr
     """The engine's error with its place shown and, where it can be told, its cause."""
     if not tokens:
         return QueryError("the query is empty")
-    if next((t.key for t in tokens if t.kind == "word" and t.key not in _PROLOGUE), "") in _UPDATES:
+    if first_keyword(tokens).key in _UPDATES:
         return RefusedError(READ_ONLY)
     for before, token in pairwise(tokens):
         if token.kind == "name" and token.iri is None and before.key != "PREFIX":
@@ -97,14 +96,16 @@ class Terms:
         return any(next(self._index.quads_for_pattern(*p), None) is not None for p in patterns)
 
 
-def peer_error(called: Collection[str], error: Exception) -> PeerError:
-    """Names the peer and the kind of failure. The engine's text has the peer's body in it."""
-    head = str(error).partition("payload")[0]
-    named = [peer for peer in called if re.search(rf"{re.escape(peer)}>?(\s|$)", head)]
-    if status := re.match(r"Error (\d{3})\b", head):
+def peer_error(peers: list[str], error: Exception) -> PeerError:
+    """Names the peer and the kind of failure. The engine's own text has the peer's body in it."""
+    if status := re.match(r"Error (\d{3})\b", str(error)):
         failure = f"answered with status {status[1]}"
-    elif isinstance(error, ConnectionError):
+    elif isinstance(error, OSError):
         failure = "could not be reached, or broke off"
     else:
         failure = "gave no readable SPARQL result"
-    return PeerError(f"the peer {' or '.join(f'<{peer}>' for peer in named or called)} {failure}")
+    return PeerError(f"the peer {either(peers)} {failure}")
+
+
+def either(peers: Iterable[str]) -> str:
+    return " or ".join(f"<{peer}>" for peer in peers)

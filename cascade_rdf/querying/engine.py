@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cascade_rdf.limits import DEFAULT_LIMITS, KB, Limits
 from cascade_rdf.names import DEFAULT_BASE
+from cascade_rdf.querying.diagnosis import either
 from cascade_rdf.querying.errors import QueryError, TimeLimitError, TooLongError, limit_of
 from cascade_rdf.querying.evaluation import Question, evaluate
 from cascade_rdf.querying.formats import N_TRIPLES, TSV, Answer
@@ -71,7 +72,5 @@ class Engine:
             if not (self.peers and "service" in text.lower()):
                 raise
             called = [peer for peer in self.peers if f"<{peer}>" in text] or self.peers
-            peers = " or ".join(f"<{peer}>" for peer in called)
-            raise TimeLimitError(
-                f"{error}; it may have been waiting for the peer {peers}"
-            ) from None
+            hint = f"it may have been waiting for the peer {either(called)}"
+            raise TimeLimitError(f"{error}; {hint}") from None

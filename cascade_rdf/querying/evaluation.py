@@ -10,9 +10,10 @@ from cascade_rdf.names import DEFAULT_BASE, PREFIXES
 from cascade_rdf.querying import diagnosis, formats, guards
 from cascade_rdf.querying.arithmetic import PRODUCT, mend_products, product
 from cascade_rdf.querying.errors import QueryError
+from cascade_rdf.querying.federation import BLANK, blank, fetch_risky_clauses
 from cascade_rdf.querying.formats import Answer
 from cascade_rdf.querying.index import newest_index
-from cascade_rdf.querying.tokens import Token, endpoints, tokenize
+from cascade_rdf.querying.tokens import Token, called_endpoints, endpoints, tokenize
 
 #: With one of these, the same query on the same data can give another answer.
 _UNREPEATABLE = frozenset({"BNODE", "NOW", "RAND", "SERVICE", "STRUUID", "UUID"})
@@ -35,16 +36,16 @@ def evaluate(directory: str, question: Question, limits: Limits, peers: tuple[st
     written = question.text.removeprefix("\ufeff")
     tokens = tokenize(written)
     keys = {token.key for token in tokens}
-    called = list(dict.fromkeys(token.iri for token in endpoints(tokens) if token.iri))
+    called = called_endpoints(tokens)
     index.terms.check(tokens)
     dataset = _dataset(question, names_its_own="FROM" in keys)
-    text = _runnable(written, tokens, peers)
+    text = _runnable(written, tokens, peers, question.base)
     try:
         result = index.quads.query(
             text,
             base_iri=question.base,
             prefixes=PREFIXES,
-            custom_functions={PRODUCT: product},
+            custom_functions={PRODUCT: product, BLANK: blank},
             **dataset,
         )
         if isinstance(result, ox.QueryTriples):
@@ -64,18 +65,17 @@ def evaluate(directory: str, question: Question, limits: Limits, peers: tuple[st
     return Answer(body, str(media_type), None if keys & _UNREPEATABLE else index.version)
 
 
-def _runnable(written: str, tokens: list[Token], peers: tuple[str, ...]) -> str:
-    """The text to give the engine. The guard comes last, so that it sees just what will run."""
-    text = written
-    if any(endpoints(tokens)):
-        text = guards.spell_out_peers(text, tokens, peers)
-    text = mend_products(text, tokens if text is written else tokenize(text))
-    try:
-        guards.refuse_service(text, peers)
-    except QueryError:
-        guards.refuse_service(written, peers)  # the same error, placed in what the user wrote
-        raise
-    return text
+def _runnable(written: str, tokens: list[Token], peers: tuple[str, ...], base: str) -> str:
+    """The text to give the engine."""
+    federated = any(endpoints(tokens))
+    text = guards.spell_out_peers(written, tokens, peers) if federated else written
+    guards.refuse_service(text, peers)  # before any rewriting, which would misplace errors
+    rewritten = mend_products(text, tokenize(text) if federated else tokens)
+    if federated:
+        rewritten = fetch_risky_clauses(rewritten, peers, base)
+    if rewritten != text:
+        guards.refuse_service(rewritten, peers)  # what runs is what was checked
+    return rewritten
 
 
 def _dataset(question: Question, *, names_its_own: bool) -> dict[str, Any]:

@@ -119,3 +119,14 @@ def endpoints(tokens: list[Token]) -> Iterator[Token]:
     for keyword, token in pairwise(tokens):
         if keyword.key in ("SERVICE", "SILENT") and token.key != "SILENT":
             yield token
+
+
+def called_endpoints(tokens: list[Token]) -> list[str]:
+    """The distinct endpoints that the engine itself would call."""
+    return list(dict.fromkeys(t.iri for t in endpoints(tokens) if t.iri and not t.remote))
+
+
+def first_keyword(tokens: list[Token]) -> Token:
+    """The word that ends the prologue, and says what the query or update does."""
+    words = (t for t in tokens if t.kind == "word" and t.key not in ("BASE", "PREFIX", "VERSION"))
+    return next(words, _NOTHING)
