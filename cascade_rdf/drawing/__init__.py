@@ -1,0 +1,1 @@
+"""Timelines, charts and reports, as SVG and HTML that one stylesheet dresses."""
