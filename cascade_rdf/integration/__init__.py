@@ -1,0 +1,1 @@
+"""Bridges to other driving vocabularies: the alignments, and ASAM OpenLABEL output."""
