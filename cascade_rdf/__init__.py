@@ -1,7 +1,68 @@
-"""CASCADE driving annotations as a knowledge graph."""
+"""CASCADE driving annotations as a knowledge graph.
+
+Each name is imported when it is first used, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from cascade_rdf.resources import ROOT
+
+if TYPE_CHECKING:
+    from cascade_rdf.annotation.model import Annotation as Annotation
+    from cascade_rdf.annotation.model import Record as Record
+    from cascade_rdf.annotation.writer import to_json as to_json
+    from cascade_rdf.api import convert as convert
+    from cascade_rdf.api import read as read
+    from cascade_rdf.api import read_all as read_all
+    from cascade_rdf.api import to_graph as to_graph
+    from cascade_rdf.errors import CascadeError as CascadeError
+    from cascade_rdf.errors import DataError as DataError
+    from cascade_rdf.errors import UsageError as UsageError
+    from cascade_rdf.limits import Limits as Limits
+    from cascade_rdf.querying.errors import QueryError as QueryError
+    from cascade_rdf.querying.results import Result as Result
+    from cascade_rdf.store.export import export as export
+    from cascade_rdf.store.loading import LoadReport as LoadReport
+    from cascade_rdf.store.store import Store as Store
+    from cascade_rdf.synthesis import generate as generate
+    from cascade_rdf.validation import Finding as Finding
+    from cascade_rdf.validation import validate as validate
+
+_HOMES = {
+    "Annotation": "annotation.model",
+    "Record": "annotation.model",
+    "to_json": "annotation.writer",
+    "convert": "api",
+    "read": "api",
+    "read_all": "api",
+    "to_graph": "api",
+    "CascadeError": "errors",
+    "DataError": "errors",
+    "UsageError": "errors",
+    "Limits": "limits",
+    "QueryError": "querying.errors",
+    "Result": "querying.results",
+    "export": "store.export",
+    "LoadReport": "store.loading",
+    "Store": "store.store",
+    "generate": "synthesis",
+    "Finding": "validation",
+    "validate": "validation",
+}
+__all__ = list(_HOMES)
 
 # In a checkout, service/ stands beside this package rather than inside it.
 if str(ROOT) not in __path__:
     __path__.append(str(ROOT))
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,6 +1,7 @@
 """Every limit on input and work, declared once. The command line makes a setting of each."""
 
-from dataclasses import dataclass, field, fields
+import sys
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 KB = 1000
@@ -21,6 +22,10 @@ class Limits:
     query_timeout_s: float = _limit(30.0, "--query-timeout", "Seconds to answer one query.")
     query_memory_mb: int = _limit(2000, "--query-memory-mb", "Memory to answer one query, in MB.")
     result_mb: float = _limit(256.0, "--max-result-mb", "Largest query result, in MB.")
+
+    def for_stored_clips(self) -> "Limits":
+        """What a store once accepted stays readable, whatever the limits are now."""
+        return replace(self, clip_segments=sys.maxsize)
 
     @classmethod
     def flag(cls, name: str) -> str:

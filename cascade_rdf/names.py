@@ -2,9 +2,12 @@
 
 from urllib.parse import quote
 
+from cascade_rdf.errors import UsageError
+
 CASCADE = "https://w3id.org/cascade-rdf/ontology#"
 DEFAULT_BASE = "https://w3id.org/cascade-rdf/data/"
 ONTOLOGY_GRAPH = "https://w3id.org/cascade-rdf/ontology"
+AXIOMS_GRAPH = "https://w3id.org/cascade-rdf/axioms"
 ALIGNMENTS_GRAPH = "https://w3id.org/cascade-rdf/alignments"
 
 OWL = "http://www.w3.org/2002/07/owl#"
@@ -31,6 +34,25 @@ PREFIXES = {
     "void": "http://rdfs.org/ns/void#",
     "xsd": XSD,
 }
+
+
+def checked_iri(iri: str) -> str:
+    import pyoxigraph as ox
+
+    try:
+        return ox.NamedNode(iri).value
+    except ValueError as error:
+        raise UsageError(f"{iri!r} is not an absolute IRI: {error}") from None
+
+
+def checked_base(base: str | None) -> str:
+    """The base that a user asked for, which has to end in a slash; the default for None."""
+    if base is None:
+        return DEFAULT_BASE
+    base = checked_iri(base.removesuffix("/") + "/")
+    if "#" in base or "?" in base or ONTOLOGY_GRAPH.startswith(base):
+        raise UsageError(f"the base {base} must have no # or ?, and must not cover the ontology")
+    return base
 
 
 def path_segment(text: str) -> str:

@@ -26,6 +26,12 @@ _NTRIPLES_DILUTION = 10
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+#: Called with each number of clips that are done.
+Progress = Callable[[int], object]
+
+
+def no_progress(clips: int) -> None:
+    pass
 
 
 @dataclass(frozen=True)

@@ -134,6 +134,11 @@ class Annotation:
     def description(self) -> str:
         return self.clip.get("briefDescription", str) or ""
 
+    @property
+    def generated_by(self) -> str:
+        """Its provenance: `human` for a person's work. Empty when RDF input does not say."""
+        return self.clip.get("generatedBy", str) or ""
+
     @cached_property
     def records(self) -> list[Record]:
         """The clip and all within it, in document order. Placeholders are reached by links."""

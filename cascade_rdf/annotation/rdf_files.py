@@ -1,7 +1,11 @@
 """RDF input, split into one document for each clip. Nothing is ever fetched."""
 
+import gzip
+import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path, PurePath
 
 import pyoxigraph as ox
 
@@ -24,26 +28,49 @@ RDF_FORMATS = {
     ".nq": ox.RdfFormat.N_QUADS,
     ".jsonld": ox.RdfFormat.JSON_LD,
 }
+#: For RDF that is not an annotation: others' graphs, and users' shapes, rules and axioms.
+ANY_RDF_FORMATS = RDF_FORMATS | {
+    ".json": ox.RdfFormat.JSON_LD,
+    **dict.fromkeys((".rdf", ".owl", ".xml"), ox.RdfFormat.RDF_XML),
+}
 _CLIP_ID = f"<{CASCADE}clipId>"
 _AXIOMS = (f"<{RDFS}sub", f"<{RDFS}domain>", f"<{RDFS}range>", f"<{OWL}", f"<{SH}")
 _MOST_TRIPLE_TERM_MARKS = 500
+# Editors abbreviate namespaces with entities, which is harmless. Nested ones can fill the memory.
+_EXPANDING_ENTITY = re.compile(rb"""<!ENTITY(?!\s+\S+\s+("[^&"]{0,200}"|'[^&']{0,200}')\s*>)""")
 
 
-def parse_rdf(content: bytes, syntax: ox.RdfFormat) -> Iterator[ox.Quad]:
+def parse_rdf(content: bytes, syntax: ox.RdfFormat, base: str | None = None) -> Iterator[ox.Quad]:
     """The quads of any user's RDF 1.1 file, or a DataError that says where it goes wrong."""
     # Deep nesting overflows the parser's stack, so it has to be refused beforehand.
     if syntax == ox.RdfFormat.JSON_LD:
         parse_json(content)
-    text = content if syntax == ox.RdfFormat.RDF_XML else decode(content).encode()
+    text = decode(content).encode()
+    if syntax == ox.RdfFormat.RDF_XML and _EXPANDING_ENTITY.search(text):
+        raise DataError("declares an XML entity that is long or uses another; expand them first")
     if text.count(b"<<") > _MOST_TRIPLE_TERM_MARKS:
         raise DataError("uses RDF 1.2 triple terms, which are not supported")
     try:
-        for quad in ox.parse(text, syntax, rename_blank_nodes=True):
+        for quad in ox.parse(text, syntax, base_iri=base, rename_blank_nodes=True):
             if isinstance(quad.object, ox.Triple):
                 raise DataError("uses RDF 1.2 triple terms, which are not supported")
             yield quad
     except SyntaxError as error:
         raise DataError(f"is not valid {syntax.name}: {' '.join(error.msg.split())}") from None
+
+
+def read_rdf_file(path: Path, base: str | None = None) -> str:
+    """Any RDF file as Turtle: as written if it is Turtle, otherwise as N-Triples."""
+    try:
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        suffix = PurePath(path.name.lower().removesuffix(".gz")).suffix
+        syntax = ANY_RDF_FORMATS.get(suffix, ox.RdfFormat.TURTLE)
+        triples = "".join(f"{quad.triple} .\n" for quad in parse_rdf(content, syntax, base))
+    except (DataError, EOFError, zlib.error) as error:
+        raise DataError(f"{path}: {error}") from None
+    if not triples:
+        raise DataError(f"{path}: holds no triples")
+    return decode(content) if syntax == ox.RdfFormat.TURTLE and not base else triples
 
 
 def split_rdf(

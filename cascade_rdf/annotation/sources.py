@@ -77,6 +77,11 @@ def read_documents(
         yield from _guarded(name, _from_path(file, name, limits, clip_id, files[file]))
 
 
+def count_files(paths: Iterable[Path]) -> int:
+    """How many files reading these paths will open."""
+    return sum(len(list(_files_under(path))) if path.is_dir() else 1 for path in paths)
+
+
 def _flattened(sources: Iterable[Any]) -> Iterator[Any]:
     graph = getattr(sys.modules.get("rdflib"), "Graph", ())  # not imported, so not given
     for source in sources:

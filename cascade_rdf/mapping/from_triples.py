@@ -91,9 +91,8 @@ class _Graph:
             elif name not in _SCAFFOLDING and not name.startswith(TIME):
                 self.unknown.add(name if ":" in name else f"cascade:{name}")
         record.bad_values = [self._bad_value(bad) for bad in self.said[node].get("badValue", [])]
-        if record.category == "Condition" and "inEnvironment" not in record.links:
-            owners = self.said[node].get("ofEntity", [])
-            record.links.update({"inEnvironment": [self._target(record, o)] for o in owners})
+        if record.category == "Condition" and (owners := self.said[node].get("ofEntity")):
+            record.links.setdefault("inEnvironment", [self._target(record, owners[0])])
 
     def _stated_types(self, node: str, category: str) -> list[str]:
         """The types that say more than the category does."""

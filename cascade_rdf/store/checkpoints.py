@@ -6,7 +6,7 @@ A reader holds a shared lock on its checkpoint, so the writer can tell when one 
 import fcntl
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -54,9 +54,14 @@ class Checkpoints:
         with self.hold() as folder:
             yield folder.name, ox.Store.read_only(str(folder))
 
-    def publish(self, index: ox.Store, name: str) -> None:
-        """Make a checkpoint of `index` the newest, in one step."""
+    def publish(self, index: ox.Store, name: str, commit: Callable[[], None] | None = None) -> None:
+        """Make a checkpoint of `index` the newest, in one step.
+
+        `commit` is called once the checkpoint is safely on disk, and before anyone sees it.
+        """
         index.backup(self.folder / name)
+        if commit:
+            commit()
         draft = self._pointer.with_suffix(".new")
         with draft.open("w") as file:
             file.write(name)

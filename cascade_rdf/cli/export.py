@@ -1,0 +1,55 @@
+"""`cascade-rdf export`"""
+
+import csv
+import sys
+from pathlib import Path
+from urllib.parse import unquote
+
+import click
+
+from cascade_rdf import Store, export
+from cascade_rdf.annotation.documents import decode
+from cascade_rdf.cli import options
+from cascade_rdf.cli.reporting import progress_bar, say, say_outcome
+from cascade_rdf.mapping.conversion import FORMATS
+
+
+@click.command("export")
+@options.store()
+@click.option("--to", required=True, type=click.Choice(FORMATS))
+@click.option("--derived", is_flag=True, help="All in the index: inferences, ontology and more.")
+@click.option(
+    "--clips",
+    type=options.EXISTING_FILE,
+    help="Only these: an id to a line, or the first column of a CSV file.",
+)
+@options.output
+@options.jobs
+def command(
+    directory: Path,
+    to: str,
+    derived: bool,
+    clips: Path | None,
+    output: Path | None,
+    jobs: int | None,
+) -> None:
+    """Write the asserted graphs, which load again; with --to json, the original documents."""
+    with Store(directory) as store:
+        chosen = _listed(clips, store) if clips else None
+        with progress_bar("Exporting", lambda: len(chosen or store.clip_ids())) as progress:
+            report = export(
+                store, to, output, derived=derived, clips=chosen, jobs=jobs, progress=progress
+            )
+    say_outcome(report)
+    if output:
+        say(report)
+    sys.exit(bool(report.problems))
+
+
+def _listed(path: Path, store: Store) -> list[str]:
+    rows = csv.reader(decode(path.read_bytes()).splitlines())
+    names = [row[0].strip() for row in rows if row and row[0].strip()]
+    is_heading = names and names[0].lstrip("?").lower() in ("id", "clip", "clip_id", "clipid")
+    if is_heading and not store.catalogue.served(names[0]):
+        del names[0]
+    return [unquote(n.removeprefix(store.base)) if n.startswith(store.base) else n for n in names]

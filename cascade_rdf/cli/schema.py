@@ -1,0 +1,35 @@
+"""`cascade-rdf schema`"""
+
+import json
+
+import click
+
+
+@click.command("schema")
+@click.argument("part", type=click.Choice(["ontology", "shapes", "rules", "json"]))
+@click.option(
+    "--profile",
+    type=click.Choice(["stage1", "full"]),
+    default="stage1",
+    show_default=True,
+    help="Which shapes.",
+)
+def command(part: str, profile: str) -> None:
+    """Print the ontology, shapes or rules as one Turtle document, or the format's JSON Schema."""
+    if part == "ontology":
+        from cascade_rdf.vocabulary import vocabulary
+
+        text = vocabulary().turtle()
+    elif part == "shapes":
+        from cascade_rdf.validation import shapes_turtle
+
+        text = shapes_turtle(profile)
+    elif part == "rules":
+        from cascade_rdf.reasoning import rules_turtle
+
+        text = rules_turtle()
+    else:
+        from cascade_rdf.annotation.json_schema import json_schema
+
+        text = json.dumps(json_schema(), indent=2)
+    click.echo(text.encode())

@@ -1,0 +1,82 @@
+"""The writer's private copy of the index. Nobody sees it until it is published as a checkpoint."""
+
+import fcntl
+import os
+import secrets
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from cascade_rdf.limits import MB
+from cascade_rdf.store.checkpoints import Checkpoints
+
+#: Bulk loads of this size keep memory level and run beside the workers.
+BATCH_BYTES = 24 * MB
+#: Below this, a transaction is quicker than a bulk load and leaves no small files behind.
+BULK_BYTES = 2 * MB
+
+
+class WorkingIndex:
+    """Starts as the checkpoint called `origin`, or empty. A crash only ever loses this copy."""
+
+    def __init__(self, checkpoints: Checkpoints, origin: str | None) -> None:
+        self.origin = origin
+        self._checkpoints = checkpoints
+        self._pending: list[bytes] = []
+        self._pending_bytes = 0
+        self._bulk_loaded = False
+        folder = checkpoints.folder / f"working-{secrets.token_hex(6)}"
+        with ExitStack() as cleanup:
+            folder.mkdir(parents=True)
+            cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+            held = os.open(folder, os.O_RDONLY)
+            cleanup.callback(os.close, held)
+            fcntl.flock(held, fcntl.LOCK_SH)  # or the next writer would sweep it away
+            if origin:
+                source = checkpoints.folder / origin
+                shutil.copytree(source, folder, copy_function=_share, dirs_exist_ok=True)
+            self._quads = ox.Store(folder)
+            self._cleanup = cleanup.pop_all()
+
+    def drop(self, graph: str) -> None:
+        name = ox.NamedNode(graph)
+        if self.origin and self._quads.contains_named_graph(name):
+            self._quads.remove_graph(name)
+
+    def add(self, quads: bytes) -> None:
+        """Add N-Quads that are known to be well-formed."""
+        self._pending.append(quads)
+        self._pending_bytes += len(quads)
+        if self._pending_bytes >= BATCH_BYTES:
+            self._flush()
+
+    def publish(self, name: str, commit: Callable[[], None]) -> None:
+        self._flush()
+        if self._bulk_loaded:
+            self._quads.optimize()  # queries are several times slower over overlapping files
+            self._bulk_loaded = False
+        self._checkpoints.publish(self._quads, name, commit)
+        self.origin = name
+
+    def close(self) -> None:
+        del self._quads  # the only way to close it
+        self._cleanup.close()
+
+    def _flush(self) -> None:
+        is_bulk = self._pending_bytes >= BULK_BYTES
+        load = self._quads.bulk_load if is_bulk else self._quads.load
+        quads, self._pending, self._pending_bytes = b"".join(self._pending), [], 0
+        load(quads, ox.RdfFormat.N_QUADS, lenient=True)
+        self._bulk_loaded |= is_bulk
+
+
+def _share(source: str, target: str) -> None:
+    """RocksDB never changes a table file, so the copy can link to it."""
+    if Path(source).suffix == ".sst":
+        with suppress(OSError):
+            return os.link(source, target)
+    shutil.copyfile(source, target)
+    return None
