@@ -64,17 +64,25 @@ def read_documents(
             yield source
         else:
             yield from _guarded(name, _from_object(source, name, limits, clip_id))
-    files: dict[Path, bool] = {}  # whether it was found in a folder, rather than named
-    for path in paths:
-        if not path.exists():
-            raise UsageError(f"{path} does not exist")
-        found = list(_files_under(path)) if path.is_dir() else [path]
-        if not found:
-            yield Problem(str(path), "holds no annotation files")
-        files.update((file, file != path) for file in found if file != path or file not in files)
-    for file in sorted(files, key=lambda file: (file.name, file)):
+    yield from _from_paths(paths, limits, clip_id)
+
+
+def _from_paths(
+    paths: list[Path], limits: Limits, clip_id: str | None
+) -> Iterator[Document | Problem]:
+    if absent := [path for path in paths if not path.exists()]:
+        raise UsageError(f"{absent[0]} does not exist")
+    within = {path: list(_files_under(path)) if path.is_dir() else [path] for path in paths}
+    files = {file.absolute(): file for found in within.values() for file in found}
+    fruitful = set()
+    for key, file in sorted(files.items(), key=lambda pair: (pair[1].name, str(pair[0]))):
         name = str(file).encode(errors="replace").decode()
-        yield from _guarded(name, _from_path(file, name, limits, clip_id, files[file]))
+        for item in _guarded(name, _from_path(file, name, limits, clip_id, file not in within)):
+            fruitful.add(key)
+            yield item
+    for path, found in within.items():
+        if not any(file.absolute() in fruitful for file in found):
+            yield Problem(str(path), "holds no annotation files")
 
 
 def count_files(paths: Iterable[Path]) -> int:

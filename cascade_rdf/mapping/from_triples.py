@@ -91,6 +91,9 @@ class _Graph:
             elif name not in _SCAFFOLDING and not name.startswith(TIME):
                 self.unknown.add(name if ":" in name else f"cascade:{name}")
         record.bad_values = [self._bad_value(bad) for bad in self.said[node].get("badValue", [])]
+        has_type = record.types or any(bad.in_place_of == TYPE for bad in record.bad_values)
+        if not has_type and TYPE in fields and fields[TYPE].default:
+            record.types = [record.category]  # a traffic light's one type is its category
         if record.category == "Condition" and (owners := self.said[node].get("ofEntity")):
             record.links.setdefault("inEnvironment", [self._target(record, owners[0])])
 
@@ -99,7 +102,7 @@ class _Graph:
         terms = vocabulary().terms
         named = (_name(term) for term in self.said[node][TYPE])
         self.unknown.update(n for n in named if n not in terms and not n.startswith(TIME))
-        return [name for name in self.types[node] if name != category or terms[name].wire_string]
+        return [name for name in self.types[node] if name != category]
 
     def _target(self, source: Record, term: Term) -> Record:
         if isinstance(term, ox.NamedNode) and term.value in self.placed:
