@@ -14,7 +14,8 @@ import click
     show_default=True,
     help="Which shapes.",
 )
-def command(part: str, profile: str) -> None:
+@click.option("--strict", is_flag=True, help="For json: require every key, as some decoders need.")
+def command(part: str, profile: str, strict: bool) -> None:
     """Print the ontology, shapes or rules as one Turtle document, or the format's JSON Schema."""
     if part == "ontology":
         from cascade_rdf.vocabulary import vocabulary
@@ -31,5 +32,5 @@ def command(part: str, profile: str) -> None:
     else:
         from cascade_rdf.annotation.json_schema import json_schema
 
-        text = json.dumps(json_schema(), indent=2)
+        text = json.dumps(json_schema(strict), indent=2)
     click.echo(text.encode())
