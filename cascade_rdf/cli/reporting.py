@@ -42,9 +42,13 @@ def say_all(severity: str, problems: Iterable[Problem]) -> None:
         say(f"{severity}: {problem}")
 
 
-def say_outcome(outcome: Outcome) -> None:
-    say_all("warning", outcome.notices)
-    if keys := sorted(outcome.unknown_keys):
+def say_unknown_keys(unknown: Iterable[str]) -> None:
+    if keys := sorted(unknown):
         more = f" and {len(keys) - _MOST_KEYS_SHOWN} more" * (len(keys) > _MOST_KEYS_SHOWN)
         say(f"warning: not part of the format: {', '.join(keys[:_MOST_KEYS_SHOWN])}{more}")
+
+
+def say_outcome(outcome: Outcome) -> None:
+    say_all("warning", outcome.notices)
+    say_unknown_keys(outcome.unknown_keys)
     say_all("error", outcome.problems)

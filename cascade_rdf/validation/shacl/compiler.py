@@ -1,7 +1,6 @@
 """Turns each constraint into one query that finds all its results at once."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -74,7 +73,7 @@ class _Check:
             sh(f"{name[0].upper()}{name[1:]}ConstraintComponent"),
             shape.severity,
             row[self.trail[-1][1:]],
-            row[self.path[1:]] if self.path else shape.path and shape.path.node,
+            row[self.path[1:]] if self.path else shape.path_node,
             row[self.value[1:]] if self.value else None,
             shape.message,
         )
@@ -88,7 +87,7 @@ class _Check:
             sh("SPARQLConstraintComponent"),
             shape.severity,
             bound["this"],
-            path if isinstance(path, NamedNode) else shape.path and shape.path.node,
+            path if isinstance(path, NamedNode) else shape.path_node,
             bound.get("value", None if shape.path else bound["this"]),
             select.message or shape.message,
             bound,
@@ -133,17 +132,32 @@ def _selects(shape: Shape, *, reachable: bool) -> Iterator[Select]:
             if not reachable:
                 raise UnsupportedError("sh:sparql in a nested shape")
             yield argument
-        for inner in argument if isinstance(argument, list) else [argument]:
+        for inner in argument if isinstance(argument, list | tuple) else [argument]:
             if isinstance(inner, Shape):
                 direct = reachable and name == "property" and shape.path is None
                 yield from _selects(inner, reachable=direct)
 
 
+@dataclass(frozen=True)
+class _Focus:
+    """Rows that bind focus nodes, as the last variable of `trail`."""
+
+    rows: str
+    trail: tuple[str, ...]
+    #: The predicates whose every subject is a focus node. Their values are read in one scan,
+    #: which is several times faster than a look-up for each node.
+    covered: Sequence[Term] = ()
+
+    @property
+    def node(self) -> str:
+        return self.trail[-1]
+
+
 class _Compiler:
     """Writes the queries for one data graph.
 
-    Every constraint narrows a set of rows to those that break it. Nested shapes then need no more
-    than the operators of `patterns`: a row fails `sh:or` if it is left after each option narrowed it.
+    Every constraint narrows a set of rows to those that break it. Nested shapes then need only
+    the operators of `patterns`: a row fails `sh:or` if it is left once each option has narrowed it.
     """
 
     def __init__(self, data: DataGraph) -> None:
@@ -153,97 +167,93 @@ class _Compiler:
     def variable(self) -> str:
         return f"?_{next(self.numbers)}"
 
-    def link(self, subject: str, path: Path | Term, value: object) -> Rows:
-        needs, text = (path.needs, path.sparql) if isinstance(path, Path) else ({path}, path)
-        present = all(predicate in self.data.predicates for predicate in needs)
-        return f"{{ {subject} {text} {value} }}" if present else None
+    def link(self, subject: str, path: Path, value: object) -> Rows:
+        if path.options:
+            return p.union(self.link(subject, option, value) for option in path.options)
+        present = path.needs <= self.data.predicates.keys()
+        return f"{{ {subject} {path.sparql} {value} }}" if present else None
+
+    def follow(self, focus: _Focus, path: Path, value: str) -> Rows:
+        step = self.link(focus.node, path, value)
+        covered = all(one.first in focus.covered for one in path.options or [path])
+        return step if covered else p.then(focus.rows, step)
 
     def instances(self, node: str, classes: Iterable[Term]) -> Rows:
         kind = self.variable()
         stated = dict.fromkeys(one for root in classes for one in self.data.subclasses(root))
         return p.then(p.values(kind, stated), f"{{ {node} a {kind} }}")
 
-    def targeted(self, shape: Shape) -> Iterator[_Check]:
-        def of(kind: str) -> list[Term]:
+    def targeted(self, shape: Shape) -> Iterable[_Check]:
+        def of(kind: str) -> list[Any]:
             return [term for name, term in shape.targets if name == kind]
 
-        subjects_of = of("targetSubjectsOf")
-        focus = p.union(
+        subjects_of, objects_of = of("targetSubjectsOf"), of("targetObjectsOf")
+        targets = p.union(
             [
                 self.instances(THIS, of("targetClass")),
                 p.values(THIS, of("targetNode")),
-                *(self.link(THIS, one, self.variable()) for one in subjects_of),
-                *(self.link(self.variable(), one, THIS) for one in of("targetObjectsOf")),
+                *(self.link(THIS, Path.along(one), self.variable()) for one in subjects_of),
+                *(self.link(self.variable(), Path.along(one), THIS) for one in objects_of),
             ]
         )
-        return self.checks(shape, p.distinct(THIS, focus), (THIS,), subjects_of)
+        rows = p.distinct(THIS, targets)
+        return self.checks(shape, _Focus(rows, (THIS,), subjects_of)) if rows else ()
 
-    def checks(
-        self, shape: Shape, rows: Rows, trail: tuple[str, ...], covers: Iterable[Term] = ()
-    ) -> Iterator[_Check]:
-        """A check of each constraint that some focus node in the rows might break.
-
-        `covers` lists predicates whose every subject is a focus node. Their values are read in one
-        scan, which is several times faster than a look-up for each node.
-        """
-        if rows is None:
-            return
-        focus = value = trail[-1]
-        pairs: Rows = rows
-        if shape.path:
-            value = self.variable()
-            step = self.link(focus, shape.path, value)
-            pairs = step if shape.path.node in covers else p.then(rows, step)
+    def checks(self, shape: Shape, focus: _Focus) -> Iterator[_Check]:
+        """A check of each constraint that some focus node might break."""
+        value = self.variable() if shape.path else focus.node
+        pairs = self.follow(focus, shape.path, value) if shape.path else focus.rows
         for name, argument in shape.constraints:
-            if name == "property" and shape.path:
-                yield from self.checks(argument, pairs, (*trail, value))
-            elif name == "property":
-                yield from self.checks(argument, rows, trail, covers)
-            else:
-                for broken, parts in self.broken(shape, name, argument, rows, pairs, focus, value):
-                    if broken:
-                        yield _Check(shape, name, broken, trail, **parts)
+            if name != "property":
+                for rows, parts in self.broken(shape.path, name, argument, focus, pairs, value):
+                    if rows:
+                        yield _Check(shape, name, rows, focus.trail, **parts)
+            elif not shape.path:
+                yield from self.checks(argument, focus)
+            elif pairs:
+                yield from self.checks(argument, _Focus(pairs, (*focus.trail, value)))
 
     def broken(
-        self, shape: Shape, name: str, argument: Any, rows: str, pairs: Rows, focus: str, value: str
+        self, path: Path | None, name: str, argument: Any, focus: _Focus, pairs: Rows, value: str
     ) -> Iterator[tuple[Rows, dict[str, Any]]]:
-        """The rows that break a constraint. `pairs` are the rows, extended by each value node."""
-        path, other = shape.path, self.variable()
+        """The rows that break a constraint. `pairs` extends the focus by each value node."""
+        rows, node, other = focus.rows, focus.node, self.variable()
+        if name.startswith("qualified"):
+            argument, counted = argument
+            pairs = self.passing(counted, pairs, value)
         match name:
             case "sparql":
                 yield p.then(rows, f"{{ {argument.query}\n}}"), {"select": argument}
             case "minCount" if path and argument == 1:
-                yield p.minus(rows, self.link(focus, path, value)), {}
-            case "minCount":
-                enough = p.with_more_than(argument - 1, focus, value, pairs)
-                yield p.minus(rows, enough) if argument else None, {}
-            case "maxCount":
-                if not path or self.data.predicates.get(path.node, argument + 1) > argument:  # type: ignore[arg-type]
-                    yield p.join(p.with_more_than(argument, focus, value, pairs), rows), {}
-            case "hasValue" if path:
-                yield p.minus(rows, self.link(focus, path, argument)), {}
+                yield p.minus(rows, self.link(node, path, value)), {}
+            case "minCount" | "qualifiedMinCount":
+                if argument > 0:
+                    yield p.minus(rows, p.with_more_than(argument - 1, node, value, pairs)), {}
+            case "maxCount" | "qualifiedMaxCount":
+                if path and self.data.predicates.get(path.node, argument + 1) > argument:
+                    yield p.join(p.with_more_than(argument, node, value, pairs), rows), {}
             case "hasValue":
-                yield p.minus(rows, p.values(focus, [argument])), {}
+                having = self.link(node, path, argument) if path else p.values(node, [argument])
+                yield p.minus(rows, having), {}
             case "equals":
-                yield p.minus(pairs, self.link(focus, argument, value)), {"value": value}
-                theirs = p.then(rows, self.link(focus, argument, other))
+                yield p.minus(pairs, self.link(node, argument, value)), {"value": value}
+                theirs = self.follow(focus, argument, other)
                 if path:
-                    yield p.minus(theirs, self.link(focus, path, other)), {"value": other}
+                    yield p.minus(theirs, self.link(node, path, other)), {"value": other}
                 else:
-                    yield p.unless(theirs, f"sameTerm({focus}, {other})"), {"value": other}
+                    yield p.unless(theirs, f"sameTerm({node}, {other})"), {"value": other}
             case "disjoint":
-                yield p.then(pairs, self.link(focus, argument, value)), {"value": value}
+                yield p.then(pairs, self.link(node, argument, value)), {"value": value}
             case "lessThan" | "lessThanOrEquals":
-                compared = p.then(pairs, self.link(focus, argument, other))
+                compared = p.then(pairs, self.link(node, argument, other))
                 in_order = f"{value} {_OPERATORS[name]} {other}"
                 yield p.unless(compared, in_order), {"value": value, "other": other}
             case "closed":
                 predicate = self.variable()
-                extra = p.values(
-                    predicate, (one for one in self.data.predicates if one not in argument)
-                )
-                used = p.join(p.then(pairs, f"{{ {value} {predicate} {other} }}"), extra)
-                yield used, {"value": other, "path": predicate, "other": value}
+                used = p.then(pairs, f"{{ {value} {predicate} {other} }}")
+                if not argument.issuperset(self.data.predicates):
+                    extra = p.minus(used, p.values(predicate, argument))
+                    yield extra, {"value": other, "path": predicate, "other": value}
             case _:
                 yield self.bad_values(name, argument, pairs, value), {"value": value}
 
@@ -267,14 +277,12 @@ class _Compiler:
         return p.unless(rows, _condition(name, argument, node))
 
     def failing(self, shape: Shape, rows: Rows, node: str) -> Rows:
-        return p.union(check.rows for check in self.checks(shape, rows, (node,)))
+        return rows and p.union(check.rows for check in self.checks(shape, _Focus(rows, (node,))))
 
     def passing(self, shape: Shape, rows: Rows, node: str) -> Rows:
-        match shape.path, shape.constraints:  # two shortcuts, for the commonest negations
-            case None, [("class", root)]:
-                return p.join(self.instances(node, [root]), rows)
-            case Path() as path, [("minCount", 1)]:
-                return p.join(self.link(node, path, self.variable()), rows)
+        match shape.path, shape.constraints:
+            case None, [("class", root)]:  # a shortcut that comes to nothing if the class is absent
+                return p.join(p.distinct(node, self.instances(node, [root])), rows)
         return p.minus(rows, p.distinct(node, self.failing(shape, rows, node)))
 
 
@@ -289,7 +297,7 @@ def _condition(name: str, argument: Any, node: str) -> str:
                 return f"{typed} && isLiteral({argument}(STR({node})))"
             return typed
         case "nodeKind":
-            return " || ".join(f"is{re.sub('Node$', '', kind)}({node})" for kind in argument)
+            return " || ".join(f"is{kind.removesuffix('Node')}({node})" for kind in argument)
         case "minLength" | "maxLength":
             return f"STRLEN(STR({node})) {_OPERATORS[name]} {argument}"
         case "pattern":

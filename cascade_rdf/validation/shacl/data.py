@@ -47,7 +47,7 @@ class DataGraph:
         return cast(QuerySolutions, self.store.query(query, prefixes=prefixes, **self._dataset))
 
     @cached_property
-    def predicates(self) -> dict[NamedNode, int]:
+    def predicates(self) -> dict[Term, int]:
         """Each predicate in use, with an upper bound on how many values one subject has for it."""
         counts = self.select(
             "SELECT ?p (COUNT(*) - COUNT(DISTINCT ?s) AS ?repeats) { ?s ?p ?o } GROUP BY ?p"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import cast
 
-from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
 from cascade_rdf.names import RDF, SH
 
@@ -24,7 +24,7 @@ def sh(name: str) -> NamedNode:
 
 
 class ShapesGraph:
-    def __init__(self, quads: Iterable[Quad]) -> None:
+    def __init__(self, quads: Iterable[Quad | Triple]) -> None:
         self.quads = list(dict.fromkeys(quads))
         self.about: dict[Term, dict[NamedNode, list[Term]]] = {}
         for quad in self.quads:

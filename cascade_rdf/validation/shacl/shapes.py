@@ -19,6 +19,7 @@ CASTABLE = {XSD + name for name in ("boolean", "date", "dateTime", "time", "dura
 _NOT_CONSTRAINTS = {
     *TARGETS,
     *("path", "severity", "message", "deactivated", "flags", "ignoredProperties"),
+    "qualifiedValueShape",
     *("name", "description", "order", "group", "defaultValue", "declare", "prefixes", "select"),
 }
 _CLASS_TYPES = {NamedNode(RDFS + "Class"), NamedNode(OWL + "Class")}
@@ -26,12 +27,13 @@ _SHAPE_TYPES = {sh("NodeShape"), sh("PropertyShape")}
 _IMPORTS = NamedNode(OWL + "imports")
 
 # Matched anywhere in the text, strings included: refusing too much only costs speed.
+# A SELECT is refused unless it lists $this, through which alone LATERAL passes the focus node in.
 _REFUSED_IN_SPARQL = re.compile(
-    r"service|\\u|[?$](?:shapesGraph|currentShape|failure|_)|AS\s*[?$]this\b|(?<=[\s{])SELECT\b"
-    r"|(?<![a-z:?$/#_-])(?:MINUS|VALUES|GRAPH|FROM|LATERAL)\b",
+    r"service|\\u|[?$](?:shapesGraph|currentShape|failure|_)|AS\s*[?$]this\b"
+    r"|(?<![a-z:?$/#_-])(?:MINUS|VALUES|GRAPH|FROM|LATERAL"
+    r"|SELECT\b(?!\s+(?:DISTINCT\s+)?(?:[?$]\w+\s+)*[?$]this\b))\b",
     re.IGNORECASE,
 )
-_PROJECTS_THIS = re.compile(r"\s*SELECT\s+(?:DISTINCT\s+)?(?:[?$]\w+\s+)*[?$]this\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,14 @@ class Path:
     sparql: str
     #: The predicates without any one of which it leads nowhere.
     needs: frozenset[NamedNode]
+    #: The predicate that it starts along, if there is just one.
+    first: NamedNode | None = None
+    #: The alternatives, if it is a choice of paths.
+    options: tuple["Path", ...] = ()
+
+    @classmethod
+    def along(cls, predicate: NamedNode) -> "Path":
+        return cls(predicate, str(predicate), frozenset([predicate]), predicate)
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,10 @@ class Shape:
     targets: tuple[tuple[str, Term], ...]
     severity: Term
     message: str
+
+    @property
+    def path_node(self) -> Term | None:
+        return self.path.node if self.path else None
 
 
 def targets(graph: ShapesGraph, node: Term) -> tuple[tuple[str, Term], ...]:
@@ -110,24 +124,28 @@ class _Reader:
             node,
             self.path,
             tuple((name, value) for name, value in constraints if value is not None),
-            tuple((kind, self.constant(value)) for kind, value in targets(graph, node)),
+            tuple(
+                (kind, self.constant(value) if kind == "targetNode" else self.iri(value))
+                for kind, value in targets(graph, node)
+            ),
             graph.value(node, sh("severity")) or sh("Violation"),
             graph.text(node, sh("message")),
         )
 
     def read_path(self, node: Term, outer: tuple[Term, ...] = ()) -> Path:
         if isinstance(node, NamedNode):
-            return Path(node, str(node), frozenset([node]))
+            return Path.along(node)
         about, outer = self.graph.about.get(node, {}), (*outer, node)
         if node in outer[:-1] or not about:
             raise UnsupportedError("an ill-formed sh:path")
         if FIRST in about:
             steps = [self.read_path(step, outer) for step in self.graph.members(node)]
             needs = frozenset().union(*(step.needs for step in steps))
-            return Path(node, f"({'/'.join(step.sparql for step in steps)})", needs)
+            return Path(node, f"({'/'.join(step.sparql for step in steps)})", needs, steps[0].first)
         if (options := self.graph.value(node, sh("alternativePath"))) is not None:
             steps = [self.read_path(step, outer) for step in self.graph.members(options)]
-            return Path(node, f"({'|'.join(step.sparql for step in steps)})", frozenset())
+            text = f"({'|'.join(step.sparql for step in steps)})"
+            return Path(node, text, frozenset(), options=tuple(steps))
         for name, form in (("inversePath", "(^{})"), ("oneOrMorePath", "({}+)")):
             if (inner := self.graph.value(node, sh(name))) is not None:
                 step = self.read_path(inner, outer)
@@ -152,6 +170,13 @@ class _Reader:
         if not isinstance(value, NamedNode):
             raise UnsupportedError(f"{value} where an IRI belongs")
         return value
+
+    def predicate(self, value: Term) -> Path:
+        return Path.along(self.iri(value))
+
+    def qualified(self, value: Term) -> tuple[int, Shape] | None:
+        counted = self.graph.value(self.node, sh("qualifiedValueShape"))
+        return None if counted is None else (self.count(value), self.nested(counted))
 
     def count(self, value: Term) -> int:
         if not (isinstance(value, Literal) and value.datatype.value == XSD + "integer"):
@@ -188,7 +213,8 @@ class _Reader:
         graph = self.graph
         ignored = graph.value(self.node, sh("ignoredProperties"))
         paths = [graph.value(one, sh("path")) for one in graph.values(self.node, sh("property"))]
-        return {*filter(None, paths), *(graph.members(ignored) if ignored else ())}
+        allowed = (*paths, *(graph.members(ignored) if ignored else ()))
+        return {one for one in allowed if isinstance(one, NamedNode)}
 
     def select(self, value: Term) -> Select | None:
         """A query that, run under `LATERAL`, means what pre-binding `$this` does."""
@@ -196,8 +222,8 @@ class _Reader:
         if graph.is_true(value, sh("deactivated")):
             return None
         query = graph.text(value, sh("select")).strip()
-        if not _PROJECTS_THIS.match(query):
-            raise UnsupportedError("sh:select that does not begin with SELECT $this")
+        if not query.upper().startswith("SELECT"):
+            raise UnsupportedError("sh:select that does not begin with SELECT")
         if refused := _REFUSED_IN_SPARQL.search(query):
             raise UnsupportedError(f"{refused[0]} in sh:select")
         if self.path is not None:
@@ -219,16 +245,21 @@ def declared_prefixes(graph: ShapesGraph, query: Term) -> dict[str, str]:
     }
 
 
-_PROPERTY_ONLY = {"minCount", "maxCount", "lessThan", "lessThanOrEquals"}
+_PROPERTY_ONLY = {
+    *("minCount", "maxCount", "qualifiedMinCount", "qualifiedMaxCount"),
+    *("lessThan", "lessThanOrEquals"),
+}
 
 #: Every supported parameter, and how its value is read. `None` stands for no constraint.
 PARAMETERS: dict[str, Callable[[_Reader, Term], Any]] = {
-    **dict.fromkeys(("class", "equals", "disjoint", "lessThan", "lessThanOrEquals"), _Reader.iri),
+    **dict.fromkeys(("equals", "disjoint", "lessThan", "lessThanOrEquals"), _Reader.predicate),
+    **dict.fromkeys(("qualifiedMinCount", "qualifiedMaxCount"), _Reader.qualified),
     **dict.fromkeys(("minCount", "maxCount", "minLength", "maxLength"), _Reader.count),
     **dict.fromkeys(("minInclusive", "maxInclusive"), _Reader.constant),
     **dict.fromkeys(("minExclusive", "maxExclusive", "hasValue"), _Reader.constant),
     **dict.fromkeys(("not", "node", "property"), _Reader.nested),
     **dict.fromkeys(("and", "or"), _Reader.several),
+    "class": _Reader.iri,
     "closed": _Reader.closed,
     "datatype": _Reader.datatype,
     "in": _Reader.constants,
