@@ -23,6 +23,9 @@ from cascade_rdf.vocabulary import vocabulary
 
 Json = dict[str, Any]
 _CASCADE_UID, _TAGS_UID = "0", "1"
+#: Frames list their elements, which repeats what the intervals say. An absurd duration or frame
+#: rate would make that endless, so past this many entries only frames with keypoints are listed.
+MOST_FRAME_ENTRIES = 1_000_000
 
 
 def to_openlabel(annotation: Annotation) -> Json:
@@ -42,6 +45,9 @@ class _Writer:
         self.sections: dict[str, Json] = defaultdict(dict)
         #: How relations refer to the elements that stand for each record.
         self.elements: dict[Record, list[Json]] = defaultdict(list)
+        #: Each element's section, uid and frames.
+        self.spans: list[tuple[str, str, range]] = []
+        #: The objects that have keypoints in each frame, by uid.
         self.points: dict[int, Json] = defaultdict(dict)
 
     def document(self) -> Json:
@@ -57,24 +63,35 @@ class _Writer:
                 self._write_relation(record, link, target)
         for tag in _tags(annotation):
             self._add("tag", {"type": tag, "ontology_uid": _TAGS_UID})
+        lists_all = sum(span.stop - span.start for *_, span in self.spans) <= MOST_FRAME_ENTRIES
         return {
-            "metadata": self._metadata(),
+            "metadata": self._metadata(lists_all),
             "ontologies": {
                 _CASCADE_UID: CASCADE,
                 _TAGS_UID: alignments()["openlabel"].prefixes["ol"],
             },
             "frame_intervals": _intervals([self._whole_clip()]),
             **dict(sorted(self.sections.items())),
-            "frames": {str(frame): {"objects": of} for frame, of in sorted(self.points.items())},
+            "frames": self._frames(self.spans if lists_all else []),
         }
 
-    def _metadata(self) -> Json:
+    def _frames(self, spans: list[tuple[str, str, range]]) -> Json:
+        frames: dict[int, Json] = defaultdict(dict)
+        for section, uid, span in spans:
+            for frame in span:
+                frames[frame].setdefault(section, {})[uid] = {}
+        for frame, objects in self.points.items():
+            frames[frame].setdefault("objects", {}).update(objects)
+        return {str(frame): frames[frame] for frame in sorted(frames)}
+
+    def _metadata(self, lists_all: bool) -> Json:
         annotation = self.annotation
         said = {
             "name": annotation.clip_id,
             "annotator": annotation.clip.get("generatedBy", str),
             "comment": annotation.description,
             "frames_per_second": float(self.frames.rate),
+            "only_keypoint_frames": not lists_all,
             "unplaced_nodes": annotation.unplaced,
         }
         return {"schema_version": "1.0.0", **{key: value for key, value in said.items() if value}}
@@ -100,6 +117,8 @@ class _Writer:
             element["ontology_uid"] = _CASCADE_UID
             uid = self._add(kind, element)
             self.elements[record].append({"type": kind, "uid": uid})
+            if span:
+                self.spans.append((f"{kind}s", uid, span))
             marked = self._write_points(record, uid, element)
             if intervals := _intervals([span, *marked]):
                 element["frame_intervals"] = intervals
