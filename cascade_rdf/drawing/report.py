@@ -1,6 +1,6 @@
 """The frame of an HTML report that needs no other file, and the pieces that go in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from numbers import Number
 
 from markupsafe import Markup
@@ -37,12 +37,14 @@ def figure(drawing: Drawing, caption: str = "") -> Markup:
     return tag("figure", tag("figcaption", caption) if caption else None, drawing)
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
-    """Numbers are set to the right, under their headings. None is an empty cell."""
+def table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], right: Container[str] = ()
+) -> Markup:
+    """Columns of numbers, and those named in `right`, are set right. None is an empty cell."""
     rows = list(rows)
     sides = [
-        "number" if any(isinstance(row[position], Number) for row in rows) else None
-        for position in range(len(columns))
+        "number" if name in right or any(isinstance(row[at], Number) for row in rows) else None
+        for at, name in enumerate(columns)
     ]
 
     def line(name: str, cells: Sequence[object]) -> Markup:

@@ -1,0 +1,1 @@
+"""What is in a store, and why things happened in a clip."""

@@ -1,0 +1,83 @@
+"""Why a record has a scenario label: the rule that gave it, and the facts that it matched."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pyoxigraph as ox
+
+from cascade_rdf.analysis.explanation.sentences import Fact, Narrator, sentence
+from cascade_rdf.analysis.explanation.trace import in_order
+from cascade_rdf.drawing.markup import printable
+from cascade_rdf.mapping.clips import Clip
+from cascade_rdf.names import PREFIXES
+from cascade_rdf.shards import Recipe
+
+
+@dataclass(frozen=True)
+class Evidence:
+    scenario: str  # its class's IRI
+    label: str
+    definition: str
+    focus: Fact  # the record that has the label
+    records: tuple[Fact, ...]  # the others that the rule matched
+    rule: str  # its IRI
+    query: str  # its SPARQL
+    triples: tuple[str, ...]  # what the query matched, with IRIs relative to the clip's
+
+    @property
+    def name(self) -> str:
+        """The class's local name, such as `CutIn`."""
+        return re.split("[#/]", self.scenario)[-1]
+
+    def summary(self) -> str:
+        return f"{printable(self.label)}: {self.focus}"
+
+    def lines(self) -> Iterator[str]:
+        if self.definition:
+            yield printable(self.definition)
+        yield "Records:"
+        yield from (f"  {sentence(fact.text)}" for fact in (self.focus, *self.records))
+        yield "Matched:"
+        yield from (f"  {printable(triple)}" for triple in self.triples)
+        yield f"Rule {printable(self.rule)}:"
+        for line in self.query.strip().splitlines():
+            yield " " * (2 + len(line) - len(line.lstrip())) + printable(line)
+
+
+def evidence(clip: Clip, recipe: Recipe, narrator: Narrator) -> tuple[Evidence, ...]:
+    """For each scenario label in the clip, in order of time."""
+    from cascade_rdf.reasoning import scenario_matches
+
+    found = []
+    for match in scenario_matches(clip, recipe):
+        focus = clip.by_iri.get(match.focus, clip.annotation.clip)
+        ends = (term for fact in match.facts for term in (fact.subject, fact.object))
+        iris = {term.value for term in ends if isinstance(term, ox.NamedNode)}
+        others = [clip.by_iri[iri] for iri in iris - {match.focus, clip.iri} if iri in clip.by_iri]
+        triples = (" ".join(_short(term, clip.iri) for term in fact) + " ." for fact in match.facts)
+        found.append(
+            Evidence(
+                match.scenario,
+                match.label,
+                match.definition,
+                narrator.fact(focus),
+                tuple(map(narrator.fact, in_order(others))),
+                match.rule,
+                match.query,
+                tuple(triples),
+            )
+        )
+    return tuple(sorted(found, key=lambda one: (one.focus.start_s or 0, one.focus.key, one.label)))
+
+
+def _short(term: object, clip: str) -> str:
+    if not isinstance(term, ox.NamedNode):
+        is_number = isinstance(term, ox.Literal) and re.search(
+            "#(decimal|integer|boolean)$", term.datatype.value
+        )
+        return term.value if is_number and isinstance(term, ox.Literal) else str(term)
+    for prefix, namespace in PREFIXES.items():
+        if term.value.startswith(namespace):
+            return f"{prefix}:{term.value.removeprefix(namespace)}".replace("rdf:type", "a")
+    return f"<{term.value.removeprefix(f'{clip}/')}>"

@@ -1,0 +1,120 @@
+"""Runs the queries behind the statistics, and reads their classes in the ontology's terms."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import pyoxigraph as ox
+
+from cascade_rdf.annotation.model import ENTITIES, PLACEHOLDERS, TRACKS
+from cascade_rdf.names import CASCADE
+from cascade_rdf.vocabulary import vocabulary
+
+QUERIES = Path(__file__).with_name("queries")
+#: Stage 1 leaves these for Stage 2 to fill. They hold no value, but the paper may count them.
+BLANK_CONTAINMENT = "blank containment"
+_CATEGORIES = {*ENTITIES, *TRACKS, *PLACEHOLDERS}
+
+
+class Kind(NamedTuple):
+    """What a record is: its category, such as `Agent`, and the types that say more."""
+
+    category: str
+    types: tuple[str, ...] = ()
+
+    @property
+    def type(self) -> str:
+        return self.types[0] if self.types else self.category
+
+
+class Records(NamedTuple):
+    """So many populated records of one kind, and how many values they hold between them."""
+
+    kind: Kind
+    entity: str  # the category of the record itself if it is an entity, or else of its owner
+    number: int
+    values: int
+
+
+class References(NamedTuple):
+    """So many references along one link, from segments of one kind to sources of one kind."""
+
+    link: str
+    segment: Kind
+    actor: str
+    source: Kind
+    source_entity: str
+    number: int
+
+
+@dataclass(frozen=True)
+class Census:
+    records: list[Records]
+    references: list[References]
+    influences_by_sources: dict[int, int]
+    clips_by_depth: dict[int, int]
+    chains_by_depth: dict[int, int]
+
+    @classmethod
+    def of(cls, quads: ox.Store) -> "Census":
+        def histogram(query: str) -> dict[int, int]:
+            return {int(size): int(number) for size, number in _rows(quads, query)}
+
+        return cls(
+            list(_records(quads)),
+            list(_references(quads)),
+            histogram("influences"),
+            histogram("clip-depths"),
+            histogram("chain-depths"),
+        )
+
+    def all(self, category: str) -> list[Records]:
+        return [records for records in self.records if records.kind.category == category]
+
+    def along(self, link: str) -> list[References]:
+        return [references for references in self.references if references.link == link]
+
+
+def _records(quads: ox.Store) -> Iterator[Records]:
+    for types, owner_types, has_values, number, values in _rows(quads, "records"):
+        kind = _kind(types)
+        is_entity = kind.category in ENTITIES
+        if is_entity or (kind.category in TRACKS and (kind.types or has_values == "true")):
+            entity = kind.category if is_entity else _kind(owner_types).category
+            yield Records(kind, entity, int(number), int(values) + int(number) * len(kind.types))
+        elif kind.category in ("Containment", "LaneControl"):
+            yield Records(Kind(BLANK_CONTAINMENT), "", int(number), 0)
+
+
+def _references(quads: ox.Store) -> Iterator[References]:
+    for link, *types, number in _rows(quads, "links"):
+        segment, actor, source, owner = map(_kind, types)
+        source = source if source.category else Kind("DanglingReference")
+        yield References(
+            link.removeprefix(CASCADE),
+            segment,
+            actor.category,
+            source,
+            owner.category or source.category,
+            int(number),
+        )
+
+
+def _rows(quads: ox.Store, query: str) -> Iterator[list[str]]:
+    text = (QUERIES / f"{query}.rq").read_text(encoding="utf-8")
+    solutions = quads.query(text, use_default_graph_as_union=True)
+    assert isinstance(solutions, ox.QuerySolutions)
+    for solution in solutions:
+        yield [getattr(term, "value", "") for term in solution]
+
+
+@cache
+def _kind(iris: str) -> Kind:
+    """RDF input may state superclasses too, and classes of other vocabularies."""
+    ancestors = vocabulary().ancestors
+    named = {iri.removeprefix(CASCADE) for iri in iris.split()} & vocabulary().terms.keys()
+    own = sorted(named - {above for name in named for above in ancestors(name)[1:]})
+    category = next((up for name in own for up in ancestors(name) if up in _CATEGORIES), "")
+    return Kind(category, tuple(name for name in own if category in ancestors(name)[1:]))
