@@ -88,7 +88,7 @@ def command(
         if paths:
             load_and_report(store, paths)
         pool = stack.enter_context(closing(Pool(limits, workers, queue_timeout_s)))
-        engine = Engine(directory, limits, peers, base=store.base, pool=pool)
+        engine = Engine(store.directory, limits, peers, base=store.base, pool=pool)
 
         from .context import Service
         from .server import serve

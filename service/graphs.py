@@ -28,12 +28,12 @@ def readable(path: str) -> Callable[[Callable[..., Any]], Any]:
 
 async def _media_type(
     request: Request,
-    name: Annotated[
+    syntax: Annotated[
         Literal["turtle", "ntriples", "jsonld", "rdfxml"] | None,
         Query(alias="format", description="In place of an Accept header."),
     ] = None,
 ) -> str:
-    return RDF_NAMES[name] if name else negotiate(request, RDF_FORMATS)
+    return RDF_NAMES[syntax] if syntax else negotiate(request, RDF_FORMATS)
 
 
 MediaType = Annotated[str, Depends(_media_type)]

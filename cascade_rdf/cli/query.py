@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -11,9 +10,9 @@ from cascade_rdf.annotation.documents import decode
 from cascade_rdf.cli import options
 from cascade_rdf.errors import DataError, UsageError
 from cascade_rdf.limits import KB, Limits
+from cascade_rdf.mapping.outputs import opened
 from cascade_rdf.querying import formats
 from cascade_rdf.querying.display import as_table, for_spreadsheets
-from cascade_rdf.querying.engine import Engine
 from cascade_rdf.querying.errors import FormatError, TooLongError, limit_of
 from cascade_rdf.querying.evaluation import Question
 from cascade_rdf.querying.results import Result
@@ -62,19 +61,20 @@ def command(
     from cascade_rdf.store.store import Store
 
     question = Question(_read_query(query, file, limits), *FORMATS[output_format])
-    with Store(directory) as store, closing(Engine(directory, limits, peers, base=store.base)) as e:
+    with Store(directory, limits=limits, peers=peers) as store:
+        base = store.base
         try:
-            answer = e.answer(question)
+            answer = store.engine.answer(question)
         except FormatError:
             is_graph = question.graph_type is None
             suitable = [name for name, types in FORMATS.items() if types[is_graph]]
             raise UsageError(f"this query needs --format {', '.join(suitable)}") from None
     body = answer.body
     if output_format == "table" and answer.media_type == formats.TSV:
-        body = as_table(Result(answer), store.base).encode()
+        body = as_table(Result(answer), base).encode()
     elif output_format == "csv":
         body = for_spreadsheets(body)
-    with click.open_file(output or "-", "wb") as stream:
+    with opened(output) as stream:
         stream.write(body if body.endswith(b"\n") or not body else body + b"\n")
 
 
