@@ -1,10 +1,9 @@
-import csv
 from pathlib import Path
 
 import click
 
 from cascade_rdf.cli import options
-from cascade_rdf.selection import Candidate, Selection, select_candidates
+from cascade_rdf.selection import Selection, select_candidates
 from cascade_rdf.selection.candidates import TOP_PERCENT
 from cascade_rdf.selection.classifier import FOLDS
 
@@ -54,12 +53,8 @@ def command(
     selection = select_candidates(
         embeddings, labels, count, ids=ids, top_percent=top_percent, exclude=_annotated(directory)
     )
-    with click.open_file(output or "-", "w", encoding="utf-8") as file:
-        rows = csv.writer(file, lineterminator="\n")
-        rows.writerow(Candidate._fields)
-        for rank, clip, score, source in selection.candidates:
-            text = f"'{clip}" if clip.startswith(tuple("=+-@")) else clip
-            rows.writerow((rank, text, "" if score is None else f"{score:.6f}", source))
+    with click.open_file(output or "-", "wb") as file:
+        file.write(selection.csv())
     click.echo("\n".join(_summary(selection, count, top_percent)), err=True)
 
 

@@ -1,8 +1,12 @@
 """The paper's candidate pool: the best-scoring unlabelled clips, with the labelled positives."""
 
+import csv
+import io
 import math
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
@@ -11,6 +15,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cascade_rdf.errors import DataError, UsageError
+from cascade_rdf.querying.display import for_spreadsheets
 from cascade_rdf.selection.classifier import Quality, train
 from cascade_rdf.selection.embeddings import Embeddings
 from cascade_rdf.selection.labels import read_labels
@@ -38,6 +43,15 @@ class Selection:
     unlabelled: int
     #: Labelled clips that have no embedding, and so took no part in training.
     missing: list[str]
+
+    def csv(self) -> bytes:
+        """The candidates as CSV that is safe to open in a spreadsheet."""
+        table = io.StringIO()
+        rows = csv.writer(table)
+        rows.writerow(Candidate._fields)
+        for rank, clip, score, source in self.candidates:
+            rows.writerow((rank, clip, "" if score is None else f"{score:.6f}", source))
+        return for_spreadsheets(table.getvalue().encode())
 
 
 def select_candidates(
@@ -70,7 +84,10 @@ def select_candidates(
             f"the embeddings' {clips[:2]}"
         )
     answers = np.array([eventful[clips[row]] for row in labelled], dtype=bool)
-    weights, offset, quality = train(vectors.rows(labelled), answers)
+    with ThreadPoolExecutor(1) as reader:  # reading the file takes about as long as this import
+        known = reader.submit(vectors.rows, labelled)
+        import_module("sklearn.linear_model")
+    weights, offset, quality = train(known.result(), answers)
     log_odds = vectors.project(weights) + offset
 
     ranking = np.argsort(-log_odds, kind="stable").tolist()
