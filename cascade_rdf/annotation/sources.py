@@ -164,7 +164,7 @@ def _from_file(
         yield from split_rdf(file.read(), RDF_FORMATS[suffix], name, limits)
     elif suffix in (".rdf", ".owl", ".xml"):
         raise DataError("RDF/XML is not read as an annotation; `load --graph IRI` attaches it")
-    elif suffix in _LINES:
+    elif suffix in _LINES and not _opens_one_value(file):
         yield from _from_lines(file, name, limits)
     else:
         content = _up_to(file, int(limits.clip_mb * MB))
@@ -175,6 +175,14 @@ def _from_file(
             if not (isinstance(cause, json.JSONDecodeError) and _is_json_lines(cause)):
                 raise
             yield from _from_lines(io.BytesIO(content), name, limits)
+
+
+def _opens_one_value(file: IO[bytes]) -> bool:
+    """Whether a file named as JSON Lines is really one list, or one indented object."""
+    start = file.read(64)
+    file.seek(0)
+    text = start.decode(json.detect_encoding(start), errors="ignore")
+    return text.lstrip().startswith("[") or text.partition("\n")[0].strip() == "{"
 
 
 def _up_to(file: IO[bytes], most: int) -> bytes:

@@ -105,7 +105,8 @@ def _render_shard(
 
 def _render(clip: Clip, to: str) -> str:
     if to in RDF_SYNTAXES:
-        triples = "".join(f"{line}\n" for line in sorted(clip.triples.split("\n")[:-1]))
+        lines = sorted(clip.triples.split("\n")[:-1], key=lambda line: line.split(">", 1))
+        triples = "\n".join(lines) + "\n"  # each record together, and before what lies under it
         return in_graph(triples, clip.iri) if to in ("nquads", "trig") else triples
     if to == "json":
         return _pretty(to_json(clip.annotation))

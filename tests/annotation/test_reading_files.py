@@ -102,6 +102,8 @@ def test_several_clips_in_one_file_however_they_were_saved(tmp_path):
     documents = [document("a"), document("b")]
     lines = "".join(json.dumps(one) + "\n" for one in documents)
     assert outcome(write(tmp_path / "array.json", documents)) == (["a", "b"], [])
+    assert outcome(write(tmp_path / "array.jsonl", documents)) == (["a", "b"], [])
+    assert outcome(write(tmp_path / "indented.jsonl", TEXT)) == (["c1"], [])
     assert outcome(write(tmp_path / "lines.json", lines)) == (["a", "b"], [])
     assert outcome(write(tmp_path / "x.jsonl.gz", gzip.compress(lines.encode()))) == (
         ["a", "b"],
