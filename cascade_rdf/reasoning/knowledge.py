@@ -1,0 +1,146 @@
+"""The axioms and rules in force: those that are shipped, and a user's own. Each is read once."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property, lru_cache
+from itertools import groupby
+
+import pyoxigraph as ox
+
+from cascade_rdf import resources
+from cascade_rdf.annotation.rdf_files import parse_rdf
+from cascade_rdf.errors import DataError, UsageError
+from cascade_rdf.names import CASCADE, RDFS
+from cascade_rdf.reasoning.axioms import Axioms
+from cascade_rdf.reasoning.closure import Closure, Program
+from cascade_rdf.reasoning.reader import read_rules
+from cascade_rdf.reasoning.rules import ANY_TYPE, ANYTHING, Rule, Topic
+from cascade_rdf.validation.shacl import ShapesGraph, UnsupportedError, sh
+from cascade_rdf.vocabulary import vocabulary
+
+
+@cache
+def shipped_rules_graph() -> ShapesGraph:
+    files = sorted(resources.RULES.glob("*.ttl"))
+    return ShapesGraph(q for file in files for q in ox.parse(path=file, rename_blank_nodes=True))
+
+
+@cache
+def shipped_rules() -> list[Rule]:
+    return read_rules(shipped_rules_graph(), shipped=True)
+
+
+class Knowledge:
+    def __init__(self, axioms: tuple[str, ...], rules: tuple[str, ...]) -> None:
+        self.own_axioms = [quad for text in axioms for quad in _parse(text, "the ontology given")]
+        self._own_rules = rules
+        self.ontology = ShapesGraph(
+            [*(ox.Quad(*t) for t in vocabulary().triples), *self.own_axioms]
+        )
+        try:
+            self.axioms = Axioms(self.ontology)
+        except UnsupportedError as error:
+            raise UsageError(f"the ontology given has {error}") from None
+
+    @cached_property
+    def own_rules(self) -> list[Rule]:
+        """Only for a worker to ask: see `read_rules`."""
+        rules = []
+        for text in self._own_rules:
+            graph = ShapesGraph(_parse(text, "a file of rules"))
+            if not any(quad.predicate == sh("rule") for quad in graph.quads):
+                raise UsageError("a file of rules has no sh:rule; axioms go in with --ontology")
+            rules += read_rules(graph, shipped=False)
+        return sorted(rules, key=lambda rule: rule.order)
+
+    @cached_property
+    def _entailment(self) -> Program:
+        return Program(self.axioms.rules)
+
+    @cached_property
+    def _strata(self) -> list[Program]:
+        strata = groupby(shipped_rules(), lambda rule: rule.order)
+        return [Program([*self.axioms.rules, *rules]) for _, rules in strata]
+
+    @cached_property
+    def _own_program(self) -> Program:
+        return Program([*self.axioms.rules, *self.own_rules])
+
+    def apply_axioms(self, closure: Closure) -> None:
+        classes = closure.graph().query("SELECT DISTINCT ?class { [] a ?class }")
+        assert isinstance(classes, ox.QuerySolutions)
+        due = self._entailment.readers(str(row[0]) for row in classes)
+        due.update(at for at, rule in enumerate(self.axioms.rules) if rule.family != "classes")
+        closure.run(self._entailment, due)
+
+    def apply_shipped_rules(self, closure: Closure) -> None:
+        for stratum in self._strata:
+            self._apply(stratum, closure)
+
+    def apply_own_rules(self, closure: Closure) -> None:
+        self._apply(self._own_program, closure)
+
+    def _apply(self, program: Program, closure: Closure) -> None:
+        """For a graph that is already closed under the axioms, which stay in force."""
+        closure.run(program, range(len(self.axioms.rules), len(program.rules)))
+
+    @cached_property
+    def ontology_lines(self) -> frozenset[str]:
+        """The ontology, with what its axioms entail for its own individuals."""
+        graph = ox.Store()
+        graph.extend(self.ontology.quads)
+        closure = Closure(graph, set(lines_of(graph)))
+        self.apply_axioms(closure)
+        return frozenset(lines_of(closure.graph()))
+
+    @cached_property
+    def ontology_for_own_rules(self) -> str:
+        """As much of the ontology as they could match, for it is larger than most clips."""
+        reads = frozenset().union(*(rule.reads for rule in self.own_rules))
+        return "".join(f"{line}\n" for line in _on_topics(self.ontology_lines, reads))
+
+    @cached_property
+    def joining_properties(self) -> frozenset[Topic]:
+        """The properties along which a node that two clips share could join them."""
+        links = {f"<{name}>" for name in _links(self.ontology)} | self.axioms.transitive
+        ruled = {topic for rule in self.axioms.rules for topic in rule.reads}
+        return frozenset(links).union(
+            name
+            for name in ruled
+            if any(flipped or other in links for other, flipped in self.axioms.implied(name))
+        )
+
+
+@lru_cache(maxsize=8)
+def knowledge(axioms: tuple[str, ...] = (), rules: tuple[str, ...] = ()) -> Knowledge:
+    return Knowledge(axioms, rules)
+
+
+def lines_of(graph: ox.Store) -> list[str]:
+    """Its triples, with literals spelt as the engine spells them."""
+    dumped = graph.dump(format=ox.RdfFormat.N_TRIPLES, from_graph=ox.DefaultGraph()) or b""
+    return dumped.decode().split("\n")[:-1]
+
+
+def _parse(turtle: str, what: str) -> list[ox.Quad]:
+    try:
+        return list(parse_rdf(turtle.encode(), ox.RdfFormat.TURTLE))
+    except DataError as error:
+        raise UsageError(f"{what} {error}") from None
+
+
+def _on_topics(lines: Iterable[str], topics: frozenset[Topic]) -> Iterator[str]:
+    for line in lines:
+        _, predicate, rest = line.split(" ", 2)
+        if topics & {ANYTHING, predicate, rest[:-2] if predicate == ANY_TYPE else predicate}:
+            yield line
+
+
+def _links(ontology: ShapesGraph) -> Iterator[str]:
+    """The object properties that lead to a node of the clip, and not to a fixed value."""
+    terms = vocabulary().terms
+    for term in terms.values():
+        ranges = ontology.values(ox.NamedNode(term.iri), ox.NamedNode(RDFS + "range"))
+        names = (one.value.removeprefix(CASCADE) for one in ranges)
+        is_valued = any(name in terms and vocabulary().is_a(name, "Value") for name in names)
+        if term.kind == "object property" and not is_valued:
+            yield term.iri
