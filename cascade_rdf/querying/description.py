@@ -1,6 +1,7 @@
 """What an endpoint says of itself: a SPARQL service description with VoID and DCAT."""
 
 from datetime import UTC, datetime
+from hashlib import blake2s
 from typing import Any, NamedTuple
 
 import pyoxigraph as ox
@@ -95,11 +96,17 @@ def _statistics(census: Census) -> list[str]:
         f"void:properties {len(census.triples_by_property)}",
         *([f"void:exampleResource <{census.example_clip}>"] if census.example_clip else []),
         *(
-            f"void:classPartition [ void:class <{iri}> ; void:entities {n} ]"
+            _partition("class", iri, f"void:entities {n}")
             for iri, n in census.entities_by_class.items()
         ),
         *(
-            f"void:propertyPartition [ void:property <{iri}> ; void:triples {n} ]"
+            _partition("property", iri, f"void:triples {n}")
             for iri, n in census.triples_by_property.items()
         ),
     ]
+
+
+def _partition(kind: str, iri: str, size: str) -> str:
+    """Named, so that the description is the same each time."""
+    part = f"<#{kind}-{blake2s(iri.encode(), digest_size=8).hexdigest()}>"
+    return f"void:{kind}Partition {part} . {part} void:{kind} <{iri}> ; {size}"
