@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING, Any
 from cascade_rdf.resources import ROOT
 
 if TYPE_CHECKING:
+    from cascade_rdf.analysis.explanation import Explanation as Explanation
+    from cascade_rdf.analysis.explanation import explain as explain
+    from cascade_rdf.analysis.statistics import Statistics as Statistics
+    from cascade_rdf.analysis.statistics import statistics as statistics
     from cascade_rdf.annotation.model import Annotation as Annotation
     from cascade_rdf.annotation.model import Record as Record
     from cascade_rdf.annotation.writer import to_json as to_json
@@ -16,17 +20,24 @@ if TYPE_CHECKING:
     from cascade_rdf.api import read as read
     from cascade_rdf.api import read_all as read_all
     from cascade_rdf.api import to_graph as to_graph
+    from cascade_rdf.drawing.timeline import timeline as timeline
     from cascade_rdf.errors import CascadeError as CascadeError
     from cascade_rdf.errors import DataError as DataError
     from cascade_rdf.errors import UsageError as UsageError
+    from cascade_rdf.integration.openlabel import to_openlabel as to_openlabel
     from cascade_rdf.limits import Limits as Limits
     from cascade_rdf.querying.errors import QueryError as QueryError
     from cascade_rdf.querying.results import Result as Result
+    from cascade_rdf.scoring import Scores as Scores
+    from cascade_rdf.scoring import compare as compare
+    from cascade_rdf.scoring import score as score
+    from cascade_rdf.selection import select_candidates as select_candidates
     from cascade_rdf.store.export import export as export
     from cascade_rdf.store.loading import LoadReport as LoadReport
     from cascade_rdf.store.store import Store as Store
     from cascade_rdf.synthesis import generate as generate
     from cascade_rdf.validation import Finding as Finding
+    from cascade_rdf.validation import Report as Report
     from cascade_rdf.validation import validate as validate
 
 _HOMES = {
@@ -49,6 +60,17 @@ _HOMES = {
     "generate": "synthesis",
     "Finding": "validation",
     "validate": "validation",
+    "explain": "analysis.explanation",
+    "Explanation": "analysis.explanation",
+    "statistics": "analysis.statistics",
+    "Statistics": "analysis.statistics",
+    "timeline": "drawing.timeline",
+    "to_openlabel": "integration.openlabel",
+    "Report": "validation",
+    "score": "scoring",
+    "compare": "scoring",
+    "Scores": "scoring",
+    "select_candidates": "selection",
 }
 __all__ = list(_HOMES)
 

@@ -28,6 +28,7 @@ COMMANDS = {
     "token": ("cli.token", "Manage the tokens of annotators and reviewers."),
     "submit": ("cli.submit", "Submit annotations to a server for review."),
     "review": ("cli.review", "List, inspect, pass or fail submissions on a server."),
+    "backup": ("cli.backup", "Copy a store, even while it is served."),
     "publish": ("cli.publish", "Keep a SPARQL Graph Store server in step with a store."),
 }
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from cascade_rdf.annotation.documents import Document, Problem, clip_id_from_name
 from cascade_rdf.annotation.writer import to_json
@@ -109,14 +108,12 @@ def _render(clip: Clip, to: str) -> str:
         triples = "\n".join(lines) + "\n"  # each record together, and before what lies under it
         return in_graph(triples, clip.iri) if to in ("nquads", "trig") else triples
     if to == "json":
-        return _pretty(to_json(clip.annotation))
+        return json.dumps(to_json(clip.annotation), ensure_ascii=False, indent=2) + "\n"
     from cascade_rdf.integration.openlabel import to_openlabel
 
-    return _pretty(to_openlabel(clip.annotation))
-
-
-def _pretty(data: Any) -> str:
-    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+    return (
+        json.dumps(to_openlabel(clip.annotation), ensure_ascii=False, separators=(",", ":")) + "\n"
+    )
 
 
 def _original(document: Document) -> Rendered:
