@@ -58,7 +58,7 @@ def bar_chart(
                 tag("rect", class_=color, x=start, y=bar_top, width=length, height=thickness, rx=2),
                 tag(
                     "text",
-                    number(value),
+                    number(value) if value or not grouped else "",
                     class_="quiet small",
                     x=start + length + 5,
                     y=bar_top + thickness / 2 + 4,

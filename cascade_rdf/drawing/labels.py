@@ -1,6 +1,7 @@
 """What records are called, in pictures and in sentences."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 
 from cascade_rdf.annotation.model import ENTITIES, PLACEHOLDERS, Annotation, Record, Word
@@ -27,7 +28,7 @@ class Labels:
 
     def __init__(self, annotation: Annotation) -> None:
         alike: dict[str, list[Record]] = defaultdict(list)
-        for entity in annotation.entities:
+        for entity in by_key(annotation.entities):
             if entity.category != "SignalHead":
                 nickname = printable(entity.get("nickname", str) or "")
                 alike["ego" if entity.category == "Ego" else nickname or kind(entity)].append(
@@ -121,7 +122,12 @@ def details(entity: Record) -> str:
 
 
 def heads_of(light: Record) -> list[Record]:
-    return [child for child in light.children if child.category == "SignalHead"]
+    return by_key(child for child in light.children if child.category == "SignalHead")
+
+
+def by_key(records: Iterable[Record]) -> list[Record]:
+    """`Agent2` before `Agent10`, in whatever order a document has them."""
+    return sorted(records, key=lambda record: (len(record.key), record.key))
 
 
 def is_blank(segment: Record) -> bool:

@@ -8,6 +8,7 @@ from cascade_rdf.annotation.model import ENTITIES, PLACEHOLDERS, Annotation, Rec
 from cascade_rdf.drawing.labels import (
     CAUSAL_LINKS,
     Labels,
+    by_key,
     details,
     heads_of,
     is_blank,
@@ -104,9 +105,9 @@ class Layout:
         self._wanted = wanted
         self.links = [
             (cause, link, segment)
-            for segment in annotation.segments
+            for segment in by_key(annotation.segments)
             for link in CAUSAL_LINKS
-            for cause in segment.links.get(link, [])
+            for cause in by_key(segment.links.get(link, []))
         ]
         self._causes = dict.fromkeys(cause for cause, _, _ in self.links)
         self.groups = [group for group in self._groups() if group.rows]
@@ -128,7 +129,7 @@ class Layout:
 
     def _groups(self) -> Iterator[Group]:
         for category in _ENTITY_ORDER:
-            for entity in self.annotation.all(category):
+            for entity in by_key(self.annotation.all(category)):
                 rows = list(self._entity(entity, self.labels(entity)))
                 heads = heads_of(entity)
                 for number, head in enumerate(heads, 1):
@@ -156,7 +157,7 @@ class Layout:
     def _packed(self, heading: str, records: Iterable[Record]) -> Iterator[Row]:
         """One row, or as many as keep overlapping segments apart."""
         lanes: list[list[Bar]] = []
-        for bar in sorted(map(self._bar, records), key=lambda bar: (bar.faulty, bar.left)):
+        for bar in sorted(map(self._bar, by_key(records)), key=lambda bar: (bar.faulty, bar.left)):
             lane = next((lane for lane in lanes if lane[-1].right <= bar.left + 0.01), None)
             if lane is None:
                 lanes.append(lane := [])

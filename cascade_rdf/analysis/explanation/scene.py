@@ -46,6 +46,7 @@ class Scene(Presented):
     frame: int
     entities: tuple[Presence, ...]
     links: tuple[Link, ...]
+    unowned: tuple[Fact, ...]  # conditions that hold, but name no environment
 
     @classmethod
     def of(cls, annotation: Annotation, narrator: Narrator, at_s: Decimal, frame: int) -> "Scene":
@@ -68,7 +69,10 @@ class Scene(Presented):
             for link, name in _LINKS.items()
             for target in in_order(segment.links.get(link, []))
         ]
-        return cls(annotation.clip_id, at_s, frame, tuple(present), tuple(links))
+        unowned = map(
+            narrator.fact, moment.holding([s for s in annotation.segments if not s.owner])
+        )
+        return cls(annotation.clip_id, at_s, frame, tuple(present), tuple(links), tuple(unowned))
 
     def causes_of(self, segment: Fact) -> list[Fact]:
         return [k.target for k in self.links if k.source == segment.key and k.link == "because_of"]
@@ -87,7 +91,9 @@ class Scene(Presented):
                 lines += [f"  {because(cause)} {cause}" for cause in self.causes_of(segment)]
             if presence.lights:
                 lines.append(sentence(f"for it, {listed([s.phrase for s in presence.lights])}"))
-        return headed
+        if self.unowned:
+            headed["In no named environment"] = [sentence(fact.text) for fact in self.unowned]
+        return {heading: lines or ["In view."] for heading, lines in headed.items()}
 
 
 def moment_of(
@@ -121,7 +127,7 @@ class _Moment:
         self.at_s, self.duration_s = at_s, annotation.duration_s
         self.heads = annotation.all("SignalHead")
         self.segments = {
-            entity: self._holding(annotation.segments_of(entity)) for entity in annotation.entities
+            entity: self.holding(annotation.segments_of(entity)) for entity in annotation.entities
         }
 
     def shows(self, entity: Record) -> bool:
@@ -165,7 +171,7 @@ class _Moment:
             end = self.duration_s
         return start <= self.at_s <= end
 
-    def _holding(self, segments: list[Record]) -> list[Record]:
+    def holding(self, segments: list[Record]) -> list[Record]:
         """Intervals are closed, but at an end point shared on a track only the later one holds."""
         covering = in_order(s for s in segments if self._covers(s) and not is_blank(s))
         starting = [segment for segment in covering if segment.start == self.at_s]

@@ -115,7 +115,8 @@ class Narrator:
         return listed([self.name(target) for target in record.links.get(link, [])])
 
     def _clause(self, segment: Record) -> str:
-        subject = self.name(segment.owner)
+        is_loose = segment.category == "Condition" and not segment.owner
+        subject = "the scene" if is_loose else self.name(segment.owner)
         illegally = ", illegally" * bool(segment.get("illegal", bool))
         return f"{subject} {self._predicate(segment)}{illegally}"
 
@@ -133,10 +134,11 @@ class Narrator:
                 return "is off" if is_off else f"shows {label}"
             case "Condition":
                 return f"has the condition “{label}”"
-            case "Containment":
-                return f"is {label}" if label.startswith("near ") else f"is in {label}"
-            case "LaneControl":
-                return f"controls {label}"
+            case "Containment" | "LaneControl":
+                verb = "is near" if segment.get("near", bool) else "is in"
+                place = label.removeprefix("near ")
+                where = f"the {place}" if segment.links.get("inEnvironment") else place
+                return f"{'controls' if segment.category == 'LaneControl' else verb} {where}"
             case "EgoRelativePose":
                 where = _POSITIONS.get(segment.get("position", Word) or "", "somewhere around")
                 return ", ".join(filter(None, (f"is {where} the ego", words(segment, "direction"))))

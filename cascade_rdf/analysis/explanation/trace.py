@@ -44,7 +44,7 @@ class Tree:
         return tuple(step.fact for step in self.steps if step.hops == 1)
 
     def lines(self, forward: bool = False) -> Iterator[str]:
-        yield sentence(self.root.text)
+        yield sentence(self.root.text + " is in the scene" * (self.root.category == "Ego"))
         for step in self.steps:
             lead = _LEADS[step.link] if forward else because(step.fact)
             far = f"[hop {step.hops}] " * (step.hops > _DEEPEST_INDENT)

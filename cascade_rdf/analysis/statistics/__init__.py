@@ -76,8 +76,9 @@ class Statistics:
 
     def html(self, compare_paper: bool = False) -> str:
         """One self-contained page, with charts."""
-        compared = [self._comparison()] if compare_paper else []
-        return report.page("CASCADE statistics", *self._content(), *compared)
+        headline, *rest = self._content()
+        compared = self._comparison() if compare_paper else None
+        return report.page("Statistics of the store", headline, compared, *rest)
 
     def _repr_html_(self) -> str:
         return report.fragment(*self._content())

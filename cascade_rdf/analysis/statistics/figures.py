@@ -14,13 +14,13 @@ from cascade_rdf.vocabulary import vocabulary
 SPECIFIED = ("Overtake", "Nudge", "ChangeLane", "LeftTurn", "RightTurn", "UTurn")
 ACTORS = ("Ego", "Agent")
 TARGET_COLUMNS = (
-    "Agent → ego",
-    "Ego → agent",
-    "Agent → agent",
-    "Ego → object",
-    "Agent → object",
-    "Ego → unknown",
-    "Agent → unknown",
+    "Agent on ego",
+    "Ego on agent",
+    "Agent on agent",
+    "Ego on object",
+    "Agent on object",
+    "Ego on unknown",
+    "Agent on unknown",
 )
 
 
@@ -99,7 +99,8 @@ def _type(kind: Kind, groups: Iterable[str] = ()) -> Key:
 def _owned(category: str, entity: str) -> Key:
     """The row of a category. The ego's actions and properties are apart from the agents'."""
     if category in ("Action", "ActorProperty") and entity in ACTORS:
-        return Key(f"{entity} {category.removeprefix('Actor')}".lower(), category)
+        term = f"{entity}Action" if category == "Action" else category
+        return Key(f"{entity} {category.removeprefix('Actor')}".lower(), term)
     return _key(category)
 
 
@@ -249,14 +250,14 @@ def _influence_sources(census: Census) -> Section:
 def _targets(census: Census) -> Section:
     def column(references: References) -> str:
         target = references.source.category.removeprefix("Traffic").lower()
-        named = f"{references.actor} → {target}"
+        named = f"{references.actor} on {target}"
         return named if named in TARGET_COLUMNS else "Other"
 
     return _section(
         "action-targets",
         "Table 4",
         "Action targets",
-        "A column is who acts → what it acts on.",
+        "References, by who acts and on what.",
         ((_type(r.segment), column(r), r.number) for r in census.along("actionTarget")),
         form="table",
         heading="Action",
