@@ -5,13 +5,13 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cascade_rdf.annotation.documents import Document
-from cascade_rdf.errors import StorageError, UsageError
+from cascade_rdf.errors import StorageError, StoreBusyError, UsageError
 
 if TYPE_CHECKING:
     from cascade_rdf.validation import Finding
@@ -41,6 +41,13 @@ class Version(NamedTuple):
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def busy(directory: Path) -> StoreBusyError:
+    return StoreBusyError(
+        f"another process is writing to {directory}, and a store has one writer at a time; "
+        "try again when it has finished"
+    )
 
 
 class Catalogue:
@@ -89,6 +96,8 @@ class Catalogue:
         try:
             yield
         except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                raise busy(self.path.parent) from None
             raise StorageError(f"{self.path}: {error}") from error
 
     @contextmanager
@@ -101,6 +110,21 @@ class Catalogue:
                 self.db.commit()
             finally:
                 self.db.rollback()
+
+    def back_up(self, directory: Path) -> None:
+        """Make a new folder a store with all that is committed now. Writers need not stop."""
+        if directory.exists() and any(directory.iterdir()):
+            raise UsageError(f"{directory} is not empty; choose a new folder")
+        directory.mkdir(parents=True, exist_ok=True)
+        draft = directory / f"{FILE_NAME}.part"
+        try:
+            with closing(sqlite3.connect(draft)) as copy:
+                self.db.backup(copy)
+            draft.replace(directory / FILE_NAME)
+        except sqlite3.DatabaseError as error:
+            raise StorageError(f"cannot back up to {directory}: {error}") from error
+        finally:
+            draft.unlink(missing_ok=True)
 
     def value(self, query: str, *parameters: Any) -> Any:
         """The first column of the first row, or None."""
@@ -127,6 +151,10 @@ class Catalogue:
     def new_revision(self) -> int:
         self.db.execute("INSERT INTO revisions VALUES (NULL, ?, ?)", (secrets.token_hex(6), now()))
         return self.revision()
+
+    def uncompacted(self) -> int:
+        """How many writes the index has taken since it was last compacted."""
+        return self.revision() - int(self.setting("compacted", 0))
 
     def changed(self, after: int, before: int) -> list[str]:
         """The clips last changed or removed between two revisions."""
@@ -179,6 +207,12 @@ class Catalogue:
         """Serve a clip from a kept document or, with None, no longer."""
         row = clip_id, document_id, revision, reviewed
         self.db.execute("REPLACE INTO clips VALUES (?, ?, ?, ?)", row)
+        if document_id is not None:
+            self.db.execute(
+                "INSERT INTO publications SELECT ?1, coalesce(max(version), 0) + 1, ?2, ?3 "
+                "FROM publications WHERE clip_id = ?1",
+                row[:3],
+            )
 
     # Findings
 

@@ -60,13 +60,13 @@ class Checkpoints:
         `commit` is called once the checkpoint is safely on disk, and before anyone sees it.
         """
         index.backup(self.folder / name)
-        if commit:
-            commit()
         draft = self._pointer.with_suffix(".new")
         with draft.open("w") as file:
             file.write(name)
             file.flush()
             os.fsync(file.fileno())
+        if commit:  # last of all that a full disk can refuse
+            commit()
         draft.replace(self._pointer)
 
     def sweep(self) -> None:

@@ -6,6 +6,7 @@ import secrets
 import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -28,7 +29,7 @@ class WorkingIndex:
         self._pending: list[bytes] = []
         self._pending_bytes = 0
         self._bulk_loaded = False
-        folder = checkpoints.folder / f"working-{secrets.token_hex(6)}"
+        self.folder = folder = checkpoints.folder / f"working-{secrets.token_hex(6)}"
         with ExitStack() as cleanup:
             folder.mkdir(parents=True)
             cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -38,8 +39,12 @@ class WorkingIndex:
             if origin:
                 source = checkpoints.folder / origin
                 shutil.copytree(source, folder, copy_function=_share, dirs_exist_ok=True)
-            self._quads = ox.Store(folder)
             self._cleanup = cleanup.pop_all()
+
+    @cached_property
+    def _quads(self) -> ox.Store:
+        """Opened on first use. Until then, another process may work on `folder`."""
+        return ox.Store(self.folder)
 
     def drop(self, graph: str) -> None:
         name = ox.NamedNode(graph)
@@ -53,16 +58,21 @@ class WorkingIndex:
         if self._pending_bytes >= BATCH_BYTES:
             self._flush()
 
-    def publish(self, name: str, commit: Callable[[], None]) -> None:
+    def compact(self, is_due: bool) -> bool:
+        """Compact it after a bulk load, or if that is due anyway. Says whether it did."""
         self._flush()
-        if self._bulk_loaded:
+        if is_due := is_due or self._bulk_loaded:
             self._quads.optimize()  # queries are several times slower over overlapping files
             self._bulk_loaded = False
+        return is_due
+
+    def publish(self, name: str, commit: Callable[[], None]) -> None:
+        self._flush()
         self._checkpoints.publish(self._quads, name, commit)
         self.origin = name
 
     def close(self) -> None:
-        del self._quads  # the only way to close it
+        vars(self).pop("_quads", None)  # the only way to close it
         self._cleanup.close()
 
     def _flush(self) -> None:

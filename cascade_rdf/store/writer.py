@@ -8,9 +8,9 @@ import fcntl
 import secrets
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 import pyoxigraph as ox
 
 from cascade_rdf.annotation.documents import Document, Problem
-from cascade_rdf.errors import StorageError, StoreBusyError
+from cascade_rdf.errors import StorageError
 from cascade_rdf.limits import Limits
 from cascade_rdf.mapping.clips import in_graph
 from cascade_rdf.names import (
@@ -29,8 +29,9 @@ from cascade_rdf.names import (
     clip_iri,
     derived_graph,
 )
+from cascade_rdf.review import provenance
 from cascade_rdf.shards import Progress, batches, map_shards, no_progress
-from cascade_rdf.store.catalogue import Catalogue
+from cascade_rdf.store.catalogue import Catalogue, busy
 from cascade_rdf.store.checkpoints import Checkpoints
 from cascade_rdf.store.index import WorkingIndex
 from cascade_rdf.store.knowledge import Knowledge
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
 
 #: Long enough to sit out the publishing of one clip, but not a load.
 LOCK_PATIENCE_S = 1.0
+#: Each small write leaves files that every query has to look into.
+COMPACT_AFTER_WRITES = 25
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Writer:
     def __init__(self, directory: Path, catalogue: Catalogue, limits: Limits) -> None:
         self.directory, self.catalogue, self.limits = directory, catalogue, limits
         self.checkpoints = Checkpoints(directory)
+        self.compacts = True  # whether a write compacts the index when that is due
         self._turn = threading.Lock()
         self._index: WorkingIndex | None = None
 
@@ -79,20 +83,46 @@ class Writer:
         return name is None or revision != self.catalogue.revision()
 
     @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """The store's one turn to write. Alone, it suits changes that the index does not show."""
+        deadline = time.monotonic() + LOCK_PATIENCE_S  # threads in line do not each wait anew
+        with self._turn, self._locked(deadline), self.catalogue.transaction():
+            yield
+
+    @contextmanager
     def write(self, workers: Workers | None = None) -> Iterator["Write"]:
-        with self._turn, self._locked(), self.catalogue.transaction():
+        with self.transaction():
+            write = Write(self, workers or Workers())
             try:
-                write = Write(self, workers or Workers())
                 yield write
                 write.finish()
             except BaseException as error:
-                self.close()
+                if write.has_touched_index:
+                    self.close()
                 if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
                     raise StorageError(f"cannot write to {self.directory}: {error}") from error
                 raise
             finally:
                 with suppress(OSError):
                     self.checkpoints.sweep()
+
+    def compact(self, optimize: Callable[[Path], None]) -> None:
+        """Have a copy of the index optimized while writes go on, then catch it up and publish."""
+        with ExitStack() as unless_adopted:
+            with self.transaction():  # or another writer could sweep the copy as it is made
+                knowledge = self.knowledge()
+                origin, revision = self.indexed(knowledge)
+                if origin is None:
+                    return
+                copy = WorkingIndex(self.checkpoints, origin)
+                unless_adopted.callback(copy.close)
+            optimize(copy.folder)
+            with self.write(Workers(jobs=1)) as write:
+                if write.knowledge == knowledge:
+                    unless_adopted.pop_all()
+                    self.close()
+                    self._index = copy
+                    write.start_from(origin, revision)
 
     def working_index(self, origin: str | None) -> WorkingIndex:
         if self._index is None or origin is None or self._index.origin != origin:
@@ -106,19 +136,15 @@ class Writer:
             self._index = None
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _locked(self, deadline: float) -> Iterator[None]:
         with (self.directory / "writer.lock").open("a") as lock:
-            deadline = time.monotonic() + LOCK_PATIENCE_S
             while True:
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     break
                 except BlockingIOError:
                     if time.monotonic() > deadline:
-                        raise StoreBusyError(
-                            f"another process is writing to {self.directory}, and a store has "
-                            "one writer at a time; try again when it has finished"
-                        ) from None
+                        raise busy(self.directory) from None
                     time.sleep(0.02)
             yield
 
@@ -133,6 +159,15 @@ class Write:
     @cached_property
     def revision(self) -> int:
         return self.catalogue.new_revision()
+
+    @property
+    def has_touched_index(self) -> bool:
+        return "_index" in vars(self)
+
+    def start_from(self, origin: str, revision: int) -> None:
+        """Build on the writer's index, a compacted copy of this older checkpoint."""
+        self._start = origin, revision
+        self.catalogue.set("compacted", self.revision)  # what it lacks is added in one piece
 
     def learn(self, knowledge: Knowledge) -> None:
         """Treat every clip by this from now on. Call it before any other change."""
@@ -160,7 +195,7 @@ class Write:
         """Serve a clip from this document, in place of any other."""
         document_id = self.catalogue.keep(clip.document, clip.generated_by)
         self.catalogue.serve(clip.document.clip_id, document_id, self.revision, reviewed)
-        self._index_clip(clip)
+        self._index_clip(clip, reviewed)
 
     def remove(self, clip_id: str) -> None:
         self.catalogue.serve(clip_id, None, self.revision, reviewed=False)
@@ -179,6 +214,11 @@ class Write:
         for graph, triples in self.catalogue.graphs_changed(indexed):
             self._index.drop(graph)
             self._index.add(in_graph(triples or "", graph).encode())
+        self._index.drop(provenance.people_graph(self.knowledge.base))
+        self._index.add(provenance.people(self.catalogue, self.knowledge.base))
+        is_due = self._writer.compacts and self.catalogue.uncompacted() >= COMPACT_AFTER_WRITES
+        if self._index.compact(is_due):
+            self.catalogue.set("compacted", self.revision)
         token = self.catalogue.token(self.revision)
         name = f"{self.revision}-{token}-{self.knowledge.fingerprint()}-{secrets.token_hex(2)}"
         self._index.publish(name, self.catalogue.db.commit)
@@ -206,17 +246,24 @@ class Write:
         for clip in self.process(documents(), self.limits.for_stored_clips()):
             if isinstance(clip, Problem):
                 raise StorageError(f"a stored document cannot be indexed: {clip}")
-            self._index_clip(clip)
+            served = self.catalogue.served(clip.document.clip_id)
+            self._index_clip(clip, bool(served and served.reviewed))
 
-    def _index_clip(self, clip: "Processed") -> None:
-        self.catalogue.set_findings(clip.document.clip_id, clip.findings)
-        self._drop_clip(clip.document.clip_id)
+    def _index_clip(self, clip: "Processed", reviewed: bool) -> None:
+        clip_id = clip.document.clip_id
+        self.catalogue.set_findings(clip_id, clip.findings)
+        self._drop_clip(clip_id)
         self._index.add(clip.quads)
+        if reviewed:
+            self._index.add(
+                provenance.clip_provenance(self.catalogue, clip_id, self.knowledge.base)
+            )
 
     def _drop_clip(self, clip_id: str) -> None:
         clip = clip_iri(clip_id, self.knowledge.base)
         self._index.drop(clip)
         self._index.drop(derived_graph(clip))
+        self._index.drop(provenance.provenance_graph(clip))
 
 
 def _schema_quads(knowledge: Knowledge) -> str:

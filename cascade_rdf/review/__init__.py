@@ -1,0 +1,1 @@
+"""From submitted annotation to reviewed, published clip."""
