@@ -30,7 +30,7 @@ def is_a(term: str, *groups: str) -> bool:
 
 
 def noun(term: str) -> str:
-    return vocabulary().label(term).lower()
+    return vocabulary().label(term).lower().removeprefix("other ")
 
 
 def timestamp(tenths: int) -> str:
@@ -110,7 +110,8 @@ class Scene:
         return min(self.end, moment + self.between(8, 40))
 
     def say(self, sentence: str) -> None:
-        self.sentences.append(sentence)
+        if sentence not in self.sentences:
+            self.sentences.append(sentence)
 
     def new_id(self, prefix: str) -> Reference:
         self._counts[prefix] += 1

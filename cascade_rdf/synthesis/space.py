@@ -4,8 +4,8 @@ from typing import Any
 
 from cascade_rdf.synthesis.scene import Entity, Json, Scene, is_a, span, wire
 
-#: The share of agents that keep the blank containment that the editor gives each new one.
-AGENTS_WITH_STUBS = 0.43
+#: About the share of agents that keep the blank containment that the editor gives each new one.
+AGENTS_WITH_STUBS = 0.4
 _LANE_STEPS = {"ChangeLaneLeft": -1, "ChangeLaneRight": 1}
 #: Where an agent with each heading is, in turn, as the ego sees it.
 _PASSAGES = {

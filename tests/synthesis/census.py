@@ -26,6 +26,7 @@ PAPER = {
     "influenced_by: entity to ego": 2655,
     "influenced_by: entity to entity": 796,
     "action_target: entity to ego": 962,
+    "action_target: entity to entity": 88,
     "action_target: unknown to entity": 180,
     "ego oxd:FollowRoadUser": 865,
     "ego oxd:ChangeLane": 283,
