@@ -7,11 +7,11 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp
 
-from . import errors, graphs, health, sparql
+from . import errors, graphs, health, sparql, submissions
 from .context import Service
 from .description import Descriptions
 
-ROUTERS = [sparql.router, health.router, graphs.router]
+ROUTERS = [sparql.router, health.router, graphs.router, submissions.router]
 
 
 class _Application(FastAPI):

@@ -69,6 +69,7 @@ def command(
     served.
     """
     from cascade_rdf.cli.load import load_and_report
+    from cascade_rdf.store.compaction import Compactor
     from cascade_rdf.store.store import Store
 
     peers = checked_peers(peers)
@@ -87,6 +88,7 @@ def command(
         stack.enter_context(closing(store))
         if paths:
             load_and_report(store, paths)
+        stack.enter_context(closing(Compactor(store.writer)))
         pool = stack.enter_context(closing(Pool(limits, workers, queue_timeout_s)))
         engine = Engine(store.directory, limits, peers, base=store.base, pool=pool)
 

@@ -13,6 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from cascade_rdf import errors
 from cascade_rdf.querying import errors as query_errors
+from cascade_rdf.review import errors as review_errors
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_AFTER_S = 2
@@ -22,6 +23,7 @@ STATUSES: dict[type[Exception], int] = {
     errors.CascadeError: 500,
     errors.DataError: 422,
     errors.NotFoundError: 404,
+    errors.StorageError: 507,
     errors.StoreBusyError: 503,
     errors.UsageError: 400,
     query_errors.BusyError: 503,
@@ -31,6 +33,8 @@ STATUSES: dict[type[Exception], int] = {
     query_errors.RefusedError: 403,
     query_errors.TimeLimitError: 504,
     query_errors.TooLongError: 413,
+    review_errors.ConflictError: 409,
+    review_errors.NotAllowedError: 403,
 }
 
 
