@@ -17,6 +17,9 @@ from cascade_rdf.drawing.labels import (
 )
 from cascade_rdf.drawing.markup import fitted, text_width
 
+MARGIN_PX = 16
+HEADINGS_PX = 164
+NAME_PX = 121  # the most of a heading that fits, in bold
 BAR_PX = 20
 ROW_PX = 29
 GROUP_GAP_PX = 7
@@ -165,9 +168,15 @@ class Layout:
         for number, lane in enumerate(lanes):
             yield Row("" if number else heading, False, lane)
 
+    def _caption(self, entity: Record) -> str:
+        """What the heading beside an entity's bar leaves unsaid."""
+        name, said = self.labels(entity), details(entity)
+        if entity.category != "SignalHead" and text_width(name) > NAME_PX:
+            return f"{name}: {said}"
+        return "in view" if name.startswith(said) or said == "signal head" else said
+
     def _bar(self, record: Record) -> Bar:
-        is_entity = record.category in ENTITIES
-        text = details(record) if is_entity else self.labels(record)
+        text = self._caption(record) if record.category in ENTITIES else self.labels(record)
         # A placeholder has no time of its own; it is drawn under what it affects.
         timed = record.parent if record.category in PLACEHOLDERS and record.parent else record
         start = 0.0 if timed.start is None else float(timed.start)

@@ -16,6 +16,9 @@ from cascade_rdf.drawing.markup import Drawing, fitted, tag, text_width
 from cascade_rdf.drawing.rows import (
     BAR_PX,
     GROUP_GAP_PX,
+    HEADINGS_PX,
+    MARGIN_PX,
+    NAME_PX,
     ROW_PX,
     Bar,
     Group,
@@ -24,8 +27,6 @@ from cascade_rdf.drawing.rows import (
     axis_seconds,
 )
 
-MARGIN_PX = 16
-HEADINGS_PX = 164
 _TOP_PX = 42
 _BASELINE_PX = 14
 _LINK_LEGEND = {"becauseOf": "causes", "influencer": "influences", "actionTarget": "is target of"}
@@ -125,11 +126,10 @@ def _group(group: Group, layout: Layout, marked: dict[Bar, list[Mark]]) -> Marku
     for row in group.rows:
         x = MARGIN_PX + 11
         if row.heading:
-            room = (HEADINGS_PX - x - 6) / (1.08 if row.names_entity else 1)  # bold is wider
             parts.append(
                 tag(
                     "text",
-                    fitted(row.heading, room),
+                    fitted(row.heading, NAME_PX),
                     tag("title", row.heading),
                     class_="name" if row.names_entity else "quiet",
                     x=x,

@@ -78,6 +78,11 @@ def test_crossing_arrows_never_run_on_top_of_one_another():
         assert abs(x - other_x) > 3 or bottom <= other_top or other_bottom <= top
 
 
+def test_a_name_too_long_for_its_heading_is_written_on_its_bar():
+    (lorry,) = [e for e in having(timeline(read(crowd())), "entity") if e.get("data-key") == "A18"]
+    assert lorry[2].text == "the very long white articulated delivery lorry 18: car"
+
+
 def test_faulty_times_are_drawn_and_squeeze_nothing():
     actions = [
         ego_action("Fine", "oxd:Stop", 0, 10),

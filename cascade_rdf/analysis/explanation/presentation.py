@@ -48,9 +48,14 @@ class Presented(ABC):
 
     def _content(self) -> list[Markup]:
         return [
-            report.section(heading, *(tag("p", line, class_="lines") for line in lines))
+            report.section(heading, *(tag("p", _indented(line), class_="lines") for line in lines))
             for heading, lines in self.outline().items()
         ]
+
+
+def _indented(line: str) -> str:
+    """With wider steps, as a space in proportional type is hard to see."""
+    return " " * 2 * (len(line) - len(line.lstrip())) + line
 
 
 def plain(value: object) -> Any:
