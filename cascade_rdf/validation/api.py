@@ -14,7 +14,7 @@ from cascade_rdf.annotation.rdf_files import read_rdf_file
 from cascade_rdf.annotation.sources import Source, read_documents
 from cascade_rdf.errors import DataError, UsageError
 from cascade_rdf.limits import DEFAULT_LIMITS, Limits
-from cascade_rdf.names import DEFAULT_BASE
+from cascade_rdf.names import checked_base
 from cascade_rdf.shards import Progress, Recipe, Shard, batches, map_shards, no_progress
 from cascade_rdf.validation.checks import check, check_recipe
 from cascade_rdf.validation.lab import lab_shapes
@@ -33,7 +33,7 @@ def validate(
     profile: str = PROFILES[0],
     shapes: "Shapes | Iterable[Shapes]" = (),
     ignore: str | Iterable[str] = (),
-    base: str = DEFAULT_BASE,
+    base: str | None = None,
     limits: Limits = DEFAULT_LIMITS,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -49,7 +49,7 @@ def validate(
     (True, ['empty-nominal-clip'])
     """
     waived = tuple(dict.fromkeys([ignore] if isinstance(ignore, str) else ignore))
-    recipe = Recipe(base, profile, _turtle(shapes), waived, limits=limits)
+    recipe = Recipe(checked_base(base), profile, _turtle(shapes), waived, limits=limits)
     return validate_with(recipe, *sources, jobs=jobs, executor=executor, progress=progress)
 
 
@@ -104,7 +104,7 @@ def _turtle(shapes: "Shapes | Iterable[Shapes]") -> tuple[str, ...]:
     if hasattr(shapes, "serialize"):
         return (shapes.serialize(format="longturtle"),)
     if not isinstance(shapes, str | PathLike):
-        return tuple(text for one in shapes for text in _turtle(one))
+        return tuple(text for one in shapes for text in _turtle(one))  # type: ignore[arg-type]
     try:
         return (read_rdf_file(Path(shapes)),)
     except (DataError, OSError) as error:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
+from pyoxigraph import DefaultGraph, NamedNode, Quad, QuerySolutions, RdfFormat, Store, parse
 
 from cascade_rdf.errors import UsageError
 from cascade_rdf.mapping.clips import Clip
 from cascade_rdf.names import CASCADE, SH
+from cascade_rdf.querying.arithmetic import PRODUCT, mend_products, product
+from cascade_rdf.querying.tokens import tokenize
 from cascade_rdf.validation.rulebook import Rulebook
 from cascade_rdf.validation.shacl import (
     DataGraph,
@@ -19,9 +21,9 @@ from cascade_rdf.validation.shacl import (
     Validator,
     sh,
 )
-from cascade_rdf.validation.shacl.shapes import targets
+from cascade_rdf.validation.shacl.shapes import PARAMETERS, targets
 from cascade_rdf.validation.spelling import suggestion
-from cascade_rdf.validation.terms import hierarchy
+from cascade_rdf.validation.terms import derived_terms, hierarchy, short
 from cascade_rdf.vocabulary import vocabulary
 
 if TYPE_CHECKING:
@@ -50,7 +52,7 @@ class LabShapes:
         self.book = Rulebook(graph)
         #: Every IRI that the shapes mention, and that clips may therefore use.
         self.terms = {t.value for quad in graph.quads for t in quad if isinstance(t, NamedNode)}
-        self._check_spelling()
+        self._check_terms()
         if not any(
             targets(graph, node) or graph.values(node, sh("target")) for node in graph.about
         ):
@@ -80,7 +82,7 @@ class LabShapes:
         for clip in clips:
             graph = NamedNode(clip.iri)
             store.load(clip.triples, RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
-            data = DataGraph(store, hierarchy(), [DefaultGraph(), graph])
+            data = _MendedGraph(store, hierarchy(), [DefaultGraph(), graph])
             yield list(self.validator.validate(data))
 
     def _engine(self) -> "Validator | ReferenceValidator":
@@ -93,11 +95,17 @@ class LabShapes:
         except ShapesError as error:
             raise UsageError(f"the shapes cannot be used: {error}") from None
 
-    def _check_spelling(self) -> None:
-        """A misspelt class or constraint is legal SHACL, and checks nothing."""
+    def _check_terms(self) -> None:
+        """A misspelt or derived term is legal SHACL, and checks nothing."""
         from rdflib.namespace import SH as SHACL
 
-        standard = {term.removeprefix(SH) for term in dir(SHACL)}
+        if (derived := self.terms & derived_terms()) and sh("rule").value not in self.terms:
+            raise UsageError(
+                f"the shapes use {short(min(derived))}, which is derived; "
+                "shapes see only what a clip states, before inference"
+            )
+        # `dir` leaves out the parameters that are keywords of Python.
+        standard = {term.removeprefix(SH) for term in dir(SHACL)} | PARAMETERS.keys()
         for prefix, namespace, known in (
             ("sh", SH, standard),
             ("cascade", CASCADE, vocabulary().terms.keys()),
@@ -107,6 +115,24 @@ class LabShapes:
                 if name and name != term and name not in known:
                     hint = suggestion(name, {one: f"{prefix}:{one}" for one in sorted(known)})
                     raise UsageError(f"the shapes use {prefix}:{name}, which does not exist{hint}")
+
+
+class _MendedGraph(DataGraph):
+    """A lab's queries may multiply or divide, which the engine does not always get right."""
+
+    def select(self, query: str, prefixes: dict[str, str] | None = None) -> QuerySolutions:
+        solutions = self.store.query(
+            query if prefixes is None else _mended(query, tuple(prefixes.items())),
+            prefixes=prefixes,
+            custom_functions={PRODUCT: product},
+            **self.dataset,
+        )
+        return cast(QuerySolutions, solutions)
+
+
+@lru_cache(maxsize=1024)
+def _mended(query: str, prefixes: tuple[tuple[str, str], ...]) -> str:
+    return mend_products(query, tokenize(query, dict(prefixes)))
 
 
 @lru_cache(maxsize=8)

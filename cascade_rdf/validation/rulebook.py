@@ -40,7 +40,7 @@ class Rulebook:
 
     def __init__(self, graph: ShapesGraph) -> None:
         self.graph = graph
-        self._holders = {
+        self._holders: dict[Term, Term] = {
             value: node
             for node, about in graph.about.items()
             for values in about.values()
@@ -51,7 +51,7 @@ class Rulebook:
     def lineage(self, shape: Term) -> list[Term]:
         """The shape and all that hold it, innermost first."""
         found = [shape]
-        while (holder := self._holders.get(found[-1])) is not None and holder not in found:  # type: ignore[call-overload]
+        while (holder := self._holders.get(found[-1])) is not None and holder not in found:
             found.append(holder)
         return found
 

@@ -75,38 +75,38 @@ def misuses(triples: str, extensions: Collection[str]) -> Iterator[Misuse]:
 def _misuses_on(
     node: str, classes: set[str], properties: set[str], extensions: Collection[str]
 ) -> Iterator[Misuse]:
-    known, derived, domains = _classes(), _derived(), _domains()
+    known, derived, domains = _classes(), derived_terms(), _domains()
     if not classes:
         yield Misuse("unknown-class", node, "has no class", True)
     for term in sorted((classes | properties) & derived):
-        complaint = f"states {_short(term)}, which is derived"
+        complaint = f"states {short(term)}, which is derived"
         yield Misuse("derived-term", node, complaint, term in classes)
     for rule, used, declared in (("class", classes, known), ("property", properties, domains)):
         for term in sorted(used.difference(declared, derived)):
             if term not in extensions:
-                hint = suggestion(_short(term), {_short(one): _short(one) for one in declared})
-                complaint = f"has the {rule} {_short(term)}, which a clip cannot use{hint}"
+                hint = suggestion(short(term), {short(one): short(one) for one in declared})
+                complaint = f"has the {rule} {short(term)}, which a clip cannot use{hint}"
                 yield Misuse(f"unknown-{rule}", node, complaint, bool(hint) or rule == "class")
     if classes & known:
         for term in sorted(properties):
             if (domain := domains.get(term)) and domain.isdisjoint(classes):
-                complaint = f"has {_short(term)}, which is no property of its class"
+                complaint = f"has {short(term)}, which is no property of its class"
                 yield Misuse("misplaced-property", node, complaint, False)
 
 
-def _short(iri: str) -> str:
+def short(iri: str) -> str:
     return iri.replace(CASCADE, "cascade:").replace(TIME, "time:")
 
 
 def _declared(*kinds: str) -> list[Term]:
     wanted = {NamedNode(OWL + kind) for kind in kinds}
     named = (node for node in ontology().about if isinstance(node, NamedNode))
-    stated = (node for node in named if node.value not in _derived())
+    stated = (node for node in named if node.value not in derived_terms())
     return [node for node in stated if wanted.intersection(ontology().values(node, TYPE))]
 
 
 @cache
-def _derived() -> frozenset[str]:
+def derived_terms() -> frozenset[str]:
     modules = (parse(path=resources.ONTOLOGY / name) for name in _DERIVED_MODULES)
     declared = (str(quad.subject) for quads in modules for quad in quads if quad.predicate == TYPE)
     allen = (node.value for node in ontology().about if node.value.startswith(TIME + "interval"))

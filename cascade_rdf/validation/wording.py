@@ -126,6 +126,8 @@ class Wording:
             return UNKNOWN
         if name := record.id or record.get("writtenAs", str):
             return self.name(Literal(name))
+        if record.category == "DanglingReference":  # in RDF, an IRI of which nothing is said
+            return record.key
         owner = record.owner or record.parent
         of = f" of {self._record_name(owner)}" if owner and owner.parent else ""
         seconds = record.values.get("atSeconds") or record.values.get("startSeconds")

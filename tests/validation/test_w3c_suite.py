@@ -30,7 +30,6 @@ REFUSED = {
     "MINUS in sh:select": ["sparql/pre-binding/unsupported-sparql-001"],
     "SELECT in sh:select": [
         "sparql/pre-binding/pre-binding-006",
-        "sparql/pre-binding/pre-binding-007",
         "sparql/pre-binding/unsupported-sparql-004",
     ],
     "SERVICE in sh:select": ["sparql/pre-binding/unsupported-sparql-003"],
@@ -43,12 +42,11 @@ REFUSED = {
         "sparql/component/validator-001",
         "sparql/pre-binding/unsupported-sparql-006",
     ],
-    "sh:qualifiedMaxCount": [
+    "sh:qualifiedValueShapesDisjoint": [
+        "core/node/qualified-001",
         "core/property/qualifiedMinCountDisjoint-001",
-        "core/property/qualifiedValueShape-001",
         "core/property/qualifiedValueShapesDisjoint-001",
     ],
-    "sh:qualifiedValueShapesDisjoint": ["core/node/qualified-001"],
     "sh:uniqueLang": ["core/property/uniqueLang-001", "core/property/uniqueLang-002"],
     "sh:xone": ["core/complex/shacl-shacl", "core/node/xone-001", "core/node/xone-duplicate"],
     "sh:zeroOrMorePath": ["core/path/path-complex-001", "core/path/path-zeroOrMore-001"],

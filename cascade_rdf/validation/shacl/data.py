@@ -38,13 +38,13 @@ class DataGraph:
         graphs: Sequence[NamedNode | DefaultGraph] | None = None,
     ) -> None:
         self.store, self.hierarchy = store, hierarchy
-        self._dataset: dict[str, Any] = (
+        self.dataset: dict[str, Any] = (
             {"use_default_graph_as_union": True} if graphs is None else {"default_graph": graphs}
         )
         self._subclasses: dict[Term, list[Term]] = {}
 
     def select(self, query: str, prefixes: dict[str, str] | None = None) -> QuerySolutions:
-        return cast(QuerySolutions, self.store.query(query, prefixes=prefixes, **self._dataset))
+        return cast(QuerySolutions, self.store.query(query, prefixes=prefixes, **self.dataset))
 
     @cached_property
     def predicates(self) -> dict[Term, int]:

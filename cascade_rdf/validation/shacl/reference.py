@@ -1,5 +1,6 @@
 """Stock pySHACL behind the compiler's kind of results, for the shapes that the compiler refuses."""
 
+import re
 import threading
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +8,6 @@ from typing import Any
 import pyshacl
 import rdflib
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
-from pyshacl.errors import ReportableRuntimeError
 from rdflib.plugins.sparql.algebra import translateQuery, traverse
 from rdflib.plugins.sparql.parser import parseQuery
 
@@ -41,8 +41,8 @@ class ReferenceValidator:
                 _, report, _ = pyshacl.validate(
                     self._data, shacl_graph=self._shapes, advanced=True, inplace=not self._infers
                 )
-            except (ReportableRuntimeError, NotImplementedError) as error:
-                raise ShapesError(str(error)) from error
+            except (RuntimeError, re.error) as error:  # pySHACL's own are RuntimeErrors
+                raise ShapesError(" ".join(str(error).split())) from error
             finally:
                 self._data -= added
         if not isinstance(report, rdflib.Graph):

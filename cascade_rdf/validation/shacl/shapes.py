@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pyoxigraph import BlankNode, Literal, NamedNode
+from pyoxigraph import BlankNode, Literal, NamedNode, Store
 
 from cascade_rdf.names import OWL, RDFS, SH, XSD
 from cascade_rdf.validation.shacl.graph import FIRST, TYPE, ShapesGraph, Term, UnsupportedError, sh
@@ -201,10 +201,11 @@ class _Reader:
         flags = self.graph.text(self.node, sh("flags"))
         if set(flags) - set("ims"):
             raise UnsupportedError(f"sh:flags {flags}")
+        pattern = Literal(value.value), Literal(flags)
         # A pattern that the engine cannot compile would silently match nothing.
-        if re.search(r"\(\?[^:]|\\[1-9ZcCiI]|\[[^\]]*\[|\{,|\{(?!\d)", value.value):
+        if not Store().query(f'ASK {{ FILTER(isLiteral(REGEX("", {pattern[0]}, {pattern[1]}))) }}'):
             raise UnsupportedError(f"sh:pattern {value}")
-        return Literal(value.value), Literal(flags)
+        return pattern
 
     def closed(self, value: Term) -> set[Term] | None:
         """The predicates that a closed shape allows."""
