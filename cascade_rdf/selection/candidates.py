@@ -87,8 +87,10 @@ def select_candidates(
     with ThreadPoolExecutor(1) as reader:  # reading the file takes about as long as this import
         known = reader.submit(vectors.rows, labelled)
         import_module("sklearn.linear_model")
-    weights, offset, quality = train(known.result(), answers)
-    log_odds = vectors.project(weights) + offset
+    # The products are small: NumPy's and SciPy's thread pools would only fight over the cores.
+    with import_module("threadpoolctl").threadpool_limits(1):
+        weights, offset, quality = train(known.result(), answers)
+        log_odds = vectors.project(weights) + offset
 
     ranking = np.argsort(-log_odds, kind="stable").tolist()
     unlabelled = [clips[row] for row in ranking if clips[row] not in eventful]
