@@ -33,10 +33,13 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield timed("`timeline().svg()`, one clip", time_call(lambda: timeline(ordinary).svg(), 25))
     for hops in (200, DEFAULT_LIMITS.clip_segments - 1):
         long = read(chain(hops))
-        told = time_call(lambda long=long: explain(long).text())
-        yield timed(f"`explain().text()`, a chain of {hops} hops", told)
+        traced = time_call(lambda long=long: explain(long).trace)
+        yield timed(f"`explain().trace`, a chain of {hops} hops", traced)
         drawn = time_call(lambda long=long: timeline(long).svg())
         yield timed(f"`timeline().svg()`, a chain of {hops} hops", drawn)
+    long = read(chain(200))
+    evidence = time_call(lambda: explain(long).scenarios)
+    yield timed("`explain().scenarios`, a chain of 200 hops", evidence)
     if bench.tenfold:
         more = bench.clips * 10
         large = stats(bench, more)

@@ -12,7 +12,7 @@ HEAD_PX = 7
 _GUTTER_PX = (ROW_PX - BAR_PX) / 2
 #: What a route pays for each label that it crosses, and for running on or beside another arrow.
 #: It pays 1 for each column that it lies after the start of the effect.
-_LABEL_COST, _SHARED_COST, _BESIDE_COST, _DETOUR_COST = 26, 400, 12, 40
+_LABEL_COST, _SHARED_COST, _BESIDE_COST, _DETOUR_COST = 36, 400, 12, 50
 
 
 class Route(NamedTuple):

@@ -173,7 +173,7 @@ class Layout:
         name, said = self.labels(entity), details(entity)
         if entity.category != "SignalHead" and text_width(name) > NAME_PX:
             return f"{name}: {said}"
-        return "in view" if name.startswith(said) or said == "signal head" else said
+        return "in view" if f"{name} ".startswith(f"{said} ") or said == "signal head" else said
 
     def _bar(self, record: Record) -> Bar:
         text = self._caption(record) if record.category in ENTITIES else self.labels(record)

@@ -8,10 +8,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given
 
-from cascade_rdf import read
+from cascade_rdf import Store, read
 from cascade_rdf.analysis.explanation import explain
 from cascade_rdf.analysis.explanation.sentences import VERBS
 from cascade_rdf.cli import main
+from cascade_rdf.names import PREFIXES
 from cascade_rdf.vocabulary import vocabulary
 from tests.analysis.scenes import action, agent, chain, clip, ego_action
 from tests.annotation.documents import hostile_documents
@@ -164,6 +165,29 @@ def test_evidence_is_given_for_exactly_the_labels_in_the_store(example_store):
         for one in explained
         for match in one.scenarios
     }
+
+
+def test_a_users_own_scenario_is_listed_and_explained(tmp_path):
+    prefixes = "".join(f"@prefix {p}: <{PREFIXES[p]}> . " for p in ("cascade", "rdfs", "sh"))
+    (tmp_path / "own.ttl").write_text(
+        f"{prefixes} <urn:acme#Calm> rdfs:subClassOf cascade:Scenario ."
+    )
+    (tmp_path / "rule.ttl").write_text(
+        f"{prefixes} <urn:acme#Shape> a sh:NodeShape ; sh:targetClass cascade:Clip ; sh:rule [ "
+        'a sh:SPARQLRule ; sh:construct "CONSTRUCT { $this a <urn:acme#Calm> } '
+        f'WHERE {{ $this <{PREFIXES["cascade"]}chainDepth> 0 }}" ] .'
+    )
+    with Store(tmp_path / "store", create=True) as store:
+        store.load(clip(), rules=[tmp_path / "rule.ttl"], ontology=[tmp_path / "own.ttl"])
+        explanation = explain(store, "c1")
+    assert "Calm: the clip" in explanation.text()
+    assert "cascade:chainDepth 0 ." in explanation.scenario("calm").text()
+
+
+def test_a_clip_is_told_alike_with_a_store_and_without(example_store):
+    told = explain(example_store, "ball").text()
+    assert "ChainReaction: the ego stops" in told
+    assert explain(read(example_documents()["ball-chain-reaction"])).text() == told
 
 
 @pytest.mark.parametrize(

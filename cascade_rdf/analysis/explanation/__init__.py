@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from cascade_rdf.analysis.explanation.evidence import Evidence, evidence
+from cascade_rdf.analysis.explanation.evidence import Evidence, evidence, local_name, stored_labels
 from cascade_rdf.analysis.explanation.presentation import Outline, Presented, plain
 from cascade_rdf.analysis.explanation.scene import Scene, moment_of
 from cascade_rdf.analysis.explanation.sentences import Fact, Narrator, sentence
@@ -33,9 +33,11 @@ __all__ = ["Attribution", "Evidence", "Explanation", "Fact", "Scene", "Trace", "
 class Explanation(Presented):
     """One clip, explained. Each part is worked out when it is first asked for."""
 
-    def __init__(self, clip: Clip, recipe: Recipe) -> None:
+    def __init__(
+        self, clip: Clip, recipe: Recipe, stored: list[tuple[str, str]] | None = None
+    ) -> None:
         self.clip, self.annotation, self._recipe = clip, clip.annotation, recipe
-        self._narrator = Narrator(clip.annotation)
+        self._narrator, self._stored = Narrator(clip.annotation), stored
 
     @cached_property
     def trace(self) -> Trace:
@@ -46,7 +48,20 @@ class Explanation(Presented):
         return self.trace.attributions
 
     @cached_property
+    def scenario_labels(self) -> tuple[tuple[str, Fact], ...]:
+        """Each scenario's name with the record that has it, in order of time."""
+        if self._stored is None:
+            return tuple((match.name, match.focus) for match in self.scenarios)
+        records, whole = self.clip.by_iri, self.annotation.clip
+        labels = [
+            (local_name(scenario), self._narrator.fact(records.get(bearer, whole)))
+            for scenario, bearer in self._stored
+        ]
+        return tuple(sorted(labels, key=lambda one: (one[1].start_s or 0, one[1].key, one[0])))
+
+    @cached_property
     def scenarios(self) -> tuple[Evidence, ...]:
+        """The evidence for every label. This runs the rules on the clip again."""
         return evidence(self.clip, self._recipe, self._narrator)
 
     def scenario(self, name: str) -> "ScenarioEvidence":
@@ -88,7 +103,7 @@ class Explanation(Presented):
                 line for tree in trace.effects for line in tree.lines(forward=True)
             ],
             "Influences": [sentence(influence.text) for influence in trace.influences],
-            "Scenarios": [f"{match.name}: {match.focus}" for match in self.scenarios],
+            "Scenarios": [f"{name}: {bearer}" for name, bearer in self.scenario_labels],
         }
         return {heading: lines for heading, lines in parts.items() if any(lines)}
 
@@ -139,4 +154,6 @@ def explain(source: "Store | Annotation", clip: str | None = None) -> Explanatio
         return Explanation(Clip.read(document, limits=limits), Recipe(limits=limits))
     if clip is None:
         raise UsageError("explain takes a store and a clip's id, or an annotation from `read`")
-    return Explanation(source.clip(source.find(clip)), source.recipe)
+    found = source.clip(source.find(clip))
+    with source.quads() as quads:
+        return Explanation(found, source.recipe, stored_labels(quads, found))

@@ -10,8 +10,10 @@ from cascade_rdf.analysis.explanation.sentences import Fact, Narrator, sentence
 from cascade_rdf.analysis.explanation.trace import in_order
 from cascade_rdf.drawing.markup import printable
 from cascade_rdf.mapping.clips import Clip
-from cascade_rdf.names import PREFIXES
+from cascade_rdf.names import CASCADE, PREFIXES, RDFS, derived_graph
 from cascade_rdf.shards import Recipe
+
+_WRITTEN_BARE = ("decimal", "integer", "boolean")
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Evidence:
     @property
     def name(self) -> str:
         """The class's local name, such as `CutIn`."""
-        return re.split("[#/]", self.scenario)[-1]
+        return local_name(self.scenario)
 
     def summary(self) -> str:
         return f"{printable(self.label)}: {self.focus}"
@@ -43,6 +45,21 @@ class Evidence:
         yield f"Rule {printable(self.rule)}:"
         for line in self.query.strip().splitlines():
             yield " " * (2 + len(line) - len(line.lstrip())) + printable(line)
+
+
+def local_name(iri: str) -> str:
+    return re.split("[#/]", iri)[-1]
+
+
+def stored_labels(quads: ox.Store, clip: Clip) -> list[tuple[str, str]]:
+    """The IRIs of each scenario and its bearer, as loading derived them. No rule runs again."""
+    solutions = quads.query(
+        f"SELECT DISTINCT ?scenario ?record {{ ?scenario <{RDFS}subClassOf>+ <{CASCADE}Scenario> ."
+        f" GRAPH <{derived_graph(clip.iri)}> {{ ?record a ?scenario }} }}",
+        use_default_graph_as_union=True,
+    )
+    assert isinstance(solutions, ox.QuerySolutions)
+    return [(found["scenario"].value, found["record"].value) for found in solutions]
 
 
 def evidence(clip: Clip, recipe: Recipe, narrator: Narrator) -> tuple[Evidence, ...]:
@@ -68,15 +85,14 @@ def evidence(clip: Clip, recipe: Recipe, narrator: Narrator) -> tuple[Evidence, 
                 tuple(triples),
             )
         )
-    return tuple(sorted(found, key=lambda one: (one.focus.start_s or 0, one.focus.key, one.label)))
+    return tuple(sorted(found, key=lambda one: (one.focus.start_s or 0, one.focus.key, one.name)))
 
 
 def _short(term: object, clip: str) -> str:
+    if isinstance(term, ox.Literal) and local_name(term.datatype.value) in _WRITTEN_BARE:
+        return term.value
     if not isinstance(term, ox.NamedNode):
-        is_number = isinstance(term, ox.Literal) and re.search(
-            "#(decimal|integer|boolean)$", term.datatype.value
-        )
-        return term.value if is_number and isinstance(term, ox.Literal) else str(term)
+        return str(term)
     for prefix, namespace in PREFIXES.items():
         if term.value.startswith(namespace):
             return f"{prefix}:{term.value.removeprefix(namespace)}".replace("rdf:type", "a")

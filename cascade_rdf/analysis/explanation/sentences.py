@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from cascade_rdf.annotation.model import ENTITIES, PLACEHOLDERS, Annotation, Record, Word
+from cascade_rdf.annotation.model import ENTITIES, TRACKS, Annotation, Record, Word
 from cascade_rdf.drawing.labels import Labels, kind, when, words
 from cascade_rdf.drawing.markup import printable
 from cascade_rdf.vocabulary import vocabulary
@@ -85,7 +85,7 @@ class Narrator:
     def fact(self, record: Record) -> Fact:
         if record not in self._facts:
             entity = record if record.category in ENTITIES else record.owner
-            is_segment = record.category not in ENTITIES | PLACEHOLDERS
+            is_segment = record.category in TRACKS
             phrase = self._clause(record) if is_segment else self.name(record)
             self._facts[record] = Fact(
                 record.key,
@@ -107,7 +107,7 @@ class Narrator:
         name = self.labels(record)
         if record.category == "OtherCause":
             return f"“{name}”"
-        if record.category not in ENTITIES | PLACEHOLDERS:  # a link to the wrong kind of record
+        if record.category in TRACKS:  # a link to the wrong kind of record
             return f"the {kind(record)} segment"
         return name if name[-1].isdigit() or name.lower().startswith("the ") else f"the {name}"
 
