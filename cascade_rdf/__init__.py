@@ -11,6 +11,7 @@ from cascade_rdf.resources import ROOT
 if TYPE_CHECKING:
     from cascade_rdf.analysis.explanation import Explanation as Explanation
     from cascade_rdf.analysis.explanation import explain as explain
+    from cascade_rdf.analysis.questions import questions as questions
     from cascade_rdf.analysis.statistics import Statistics as Statistics
     from cascade_rdf.analysis.statistics import statistics as statistics
     from cascade_rdf.annotation.model import Annotation as Annotation
@@ -60,6 +61,7 @@ _HOMES = {
     "generate": "synthesis",
     "Finding": "validation",
     "validate": "validation",
+    "questions": "analysis.questions",
     "explain": "analysis.explanation",
     "Explanation": "analysis.explanation",
     "statistics": "analysis.statistics",
