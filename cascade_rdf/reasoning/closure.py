@@ -8,7 +8,11 @@ from hashlib import sha256
 import pyoxigraph as ox
 
 from cascade_rdf.errors import UsageError
+from cascade_rdf.limits import MB
 from cascade_rdf.reasoning.rules import ANY_TYPE, ANYTHING, Rule, Topic
+
+#: How many links away a difference between two blank nodes still tells them apart.
+_NESTING = 8
 
 
 class Program:
@@ -30,14 +34,15 @@ class Budget:
     """Past these, rules are taken to have no fixed point."""
 
     rounds: int
-    triples: int
+    characters: int  # of N-Triples, as a rule can make ever longer values as well as ever more
     place: str  # for the message
 
-    def check(self, rule: Rule, rounds: int, triples: int) -> None:
-        if rounds > self.rounds or triples > self.triples:
+    def check(self, rule: Rule, rounds: int, characters: int) -> None:
+        if rounds > self.rounds or characters > self.characters:
             raise UsageError(
                 f"{rule.name} reaches no fixed point on {self.place}: it is still adding triples "
-                f"in round {rounds}, with {triples:,} derived. Does it make ever new values?"
+                f"in round {rounds}, with {characters / MB:.1f} MB derived. "
+                "Does it make ever new values?"
             )
 
 
@@ -52,6 +57,7 @@ class Closure:
     ) -> None:
         self._graph, self._known, self._budget, self._new_nodes = graph, known, budget, new_nodes
         self._unloaded: dict[Topic, list[str]] = defaultdict(list)
+        self._characters = 0
         self.derived: list[str] = []
 
     def graph(self, topics: Collection[Topic] = (ANYTHING,)) -> ox.Store:
@@ -75,7 +81,9 @@ class Closure:
                 continue
             rounds[position] += 1
             if self._budget:
-                self._budget.check(rule, rounds[position], len(self.derived))
+                self._characters += sum(len(line) for lines in added.values() for line in lines)
+                if not rule.family:  # an axiom makes no new node or value, so is never to blame
+                    self._budget.check(rule, rounds[position], self._characters)
             if rule.once_per_target:
                 typed = (line for _, target in rule.targets for line in added.get(target, ()))
                 fresh_targets[position] = [line.partition(" ")[0] for line in typed]
@@ -119,7 +127,3 @@ def _skolemised(lines: list[str], namespace: str) -> list[str]:
         digests = {node: sha256("\n".join(sorted(said[node])).encode()) for node in names}
         names = {node: f"<{namespace}{one.hexdigest()[:24]}>" for node, one in digests.items()}
     return [f"{names.get(s, s)} {p} {names.get(o, o)} ." for s, p, o in triples]
-
-
-#: How many links away a difference between two blank nodes still tells them apart.
-_NESTING = 8

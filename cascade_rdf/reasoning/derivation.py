@@ -15,6 +15,7 @@ from cascade_rdf.shards import Recipe, Shard
 SPARE_ROUNDS = 100
 SPARE_TRIPLES = 100_000
 TRIPLES_PER_PAIR = 20
+CHARACTERS_PER_TRIPLE = 250
 
 
 def check_recipe(recipe: Recipe) -> None:
@@ -32,31 +33,36 @@ def derive(shard: Shard, recipe: Recipe) -> list[str]:
     They have no blank node, and no triple of the clip or the ontology. `shard.graph` is spoilt.
     Raises `UsageError` if the recipe's own rules are malformed or reach no fixed point.
     """
-    derived = derive_shipped(shard, recipe)
+    derived = _shipped_lines(shard, recipe)
     if recipe.rules:
         for clip, lines in zip(shard.clips, derived, strict=True):
             lines += sorted(own_rules.in_worker(own_rules.derive, job(clip, lines, recipe)))
-    return [as_text(lines) for lines in derived]
+    return [_as_text(lines) for lines in derived]
 
 
-def derive_shipped(shard: Shard, recipe: Recipe) -> list[list[str]]:
+def _shipped_lines(shard: Shard, recipe: Recipe) -> list[list[str]]:
     """For each clip, the lines that follow from all axioms and the shipped rules."""
     known = knowledge(recipe.axioms)
     if len(shard.clips) > 1 and any(_could_join(clip, known) for clip in shard.clips):
-        return [derive_shipped(Shard([clip]), recipe)[0] for clip in shard.clips]
+        return [_shipped_lines(Shard([clip]), recipe)[0] for clip in shard.clips]
     if not shard.clips:
         return []
-    budget = budget_for(shard.clips) if recipe.axioms else None
-    closure = Closure(shard.graph, _asserted_lines(shard), budget)
-    known.apply_axioms(closure)
-    known.apply_shipped_rules(closure)
-    lines = sorted(closure.derived)
+    lines = sorted(shipped_closure(shard, recipe).derived)
     if len(shard.clips) == 1:  # only now can a subject lie outside its clip
         return [[line for line in lines if f"<{shard.clips[0].iri}" in line]]
     return [
         _starting_with(f"<{clip.iri}/", lines) + _starting_with(f"<{clip.iri}>", lines)
         for clip in shard.clips
     ]
+
+
+def shipped_closure(shard: Shard, recipe: Recipe) -> Closure:
+    known = knowledge(recipe.axioms)
+    budget = _budget_for(shard.clips) if recipe.axioms else None
+    closure = Closure(shard.graph, _asserted_lines(shard), budget)
+    known.apply_axioms(closure)
+    known.apply_shipped_rules(closure)
+    return closure
 
 
 def _starting_with(prefix: str, ordered: list[str]) -> list[str]:
@@ -78,22 +84,23 @@ def _could_join(clip: Clip, known: Knowledge) -> bool:
     return any(link in joining and not to.startswith(inside) for _, link, to in triples)
 
 
-def budget_for(clips: Sequence[Clip]) -> Budget:
+def _budget_for(clips: Sequence[Clip]) -> Budget:
     sizes = [clip.triples.count("#inClip> ") for clip in clips]
+    triples = SPARE_TRIPLES + TRIPLES_PER_PAIR * sum(size**2 for size in sizes)
     first = f"clip {clips[0].annotation.clip_id}"
     return Budget(
         SPARE_ROUNDS + 2 * max(sizes),
-        SPARE_TRIPLES + TRIPLES_PER_PAIR * sum(size**2 for size in sizes),
+        triples * CHARACTERS_PER_TRIPLE,
         first if len(clips) == 1 else f"{first} or one near it",
     )
 
 
 def job(clip: Clip, derived: list[str], recipe: Recipe) -> own_rules.Job:
-    triples = clip.triples + as_text(derived)
+    triples = clip.triples + _as_text(derived)
     return own_rules.Job(
-        recipe.axioms, recipe.rules, recipe.limits, clip.iri, triples, budget_for([clip])
+        recipe.axioms, recipe.rules, recipe.limits, clip.iri, triples, _budget_for([clip])
     )
 
 
-def as_text(lines: list[str]) -> str:
+def _as_text(lines: list[str]) -> str:
     return "\n".join(lines) + "\n" if lines else ""

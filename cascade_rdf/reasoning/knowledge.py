@@ -33,9 +33,8 @@ class Knowledge:
     def __init__(self, axioms: tuple[str, ...], rules: tuple[str, ...]) -> None:
         self.own_axioms = [quad for text in axioms for quad in _parse(text, "the ontology given")]
         self._own_rules = rules
-        self.ontology = ShapesGraph(
-            [*(ox.Quad(*t) for t in vocabulary().triples), *self.own_axioms]
-        )
+        self.quads = [*(ox.Quad(*triple) for triple in vocabulary().triples), *self.own_axioms]
+        self.ontology = ShapesGraph(self.quads)
         try:
             self.axioms = Axioms(self.ontology)
         except UnsupportedError as error:
@@ -87,7 +86,7 @@ class Knowledge:
     def ontology_lines(self) -> frozenset[str]:
         """The ontology, with what its axioms entail for its own individuals."""
         graph = ox.Store()
-        graph.extend(self.ontology.quads)
+        graph.extend(self.quads)
         closure = Closure(graph, set(lines_of(graph)))
         self.apply_axioms(closure)
         return frozenset(lines_of(closure.graph()))

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from cascade_rdf import resources
-from cascade_rdf.names import PREFIXES
 from cascade_rdf.reasoning.knowledge import knowledge, shipped_rules
-from cascade_rdf.reasoning.rules import Rule, Topic
+from cascade_rdf.reasoning.rules import ANY_TYPE, Rule, Topic
 
 
 def rules_turtle() -> str:
@@ -33,7 +32,7 @@ def _following(
 ) -> Iterator[tuple[Decimal, Rule]]:
     family = None
     while due := [rule for rule in axioms if rule.reads & topics and rule.family != family]:
-        order, family = order + Decimal("0.1"), due[0].family
+        order, family = order + 1, due[0].family
         now = [rule for rule in due if rule.family == family]
         yield from ((order, rule) for rule in now)
         waiting = {topic for rule in due if rule not in now for topic in rule.reads}
@@ -45,11 +44,9 @@ def _following(
 def _shape(order: Decimal, rule: Rule) -> str:
     ((kind, target),) = rule.targets
     if rule.family == "classes":
-        types = ",\n        ".join(
-            f"[ a sh:TripleRule ; sh:subject sh:this ; sh:predicate <{PREFIXES['rdf']}type> ; "
-            f"sh:object {above} ]"
-            for above in sorted(rule.writes)
-        )
+        typed = f"a sh:TripleRule ; sh:subject sh:this ; sh:predicate {ANY_TYPE}"
+        bodies = [f"{typed} ; sh:object {above}" for above in sorted(rule.writes)]
     else:
-        types = f'[ a sh:SPARQLRule ; sh:construct "{rule.construct}" ]'
-    return f"[] a sh:NodeShape ; sh:order {order} ; sh:{kind} {target} ;\n    sh:rule {types} .\n"
+        bodies = [f'a sh:SPARQLRule ; sh:construct "{rule.construct}"']
+    rules = ",\n        ".join(f"[ {body} ; sh:order {order} ]" for body in bodies)
+    return f"[] a sh:NodeShape ; sh:order {order} ; sh:{kind} {target} ;\n    sh:rule {rules} .\n"

@@ -1,6 +1,7 @@
 """Reads SHACL-AF rules from their graph. What is not supported is refused by name."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 
@@ -28,9 +29,9 @@ _RULE_PARAMETERS = {
 def read_rules(graph: ShapesGraph, *, shipped: bool) -> list[Rule]:
     """Every active rule. Call this in a worker for users' rules: checking a query runs it."""
     attached = [(quad.subject, quad.object) for quad in graph.quads if quad.predicate == sh("rule")]
-    for node in graph.about.keys() - {node for _, node in attached}:
-        if {sh("SPARQLRule"), sh("TripleRule")}.intersection(graph.values(node, TYPE)):
-            raise UsageError(f"{_name(node)} would never run: no shape has it as its sh:rule")
+    for loose in graph.about.keys() - {node for _, node in attached}:
+        if {sh("SPARQLRule"), sh("TripleRule")}.intersection(graph.values(loose, TYPE)):
+            raise UsageError(f"{_name(loose)} would never run: no shape has it as its sh:rule")
     rules = []
     for shape, node in attached:
         assert not isinstance(shape, ox.Triple) and not isinstance(node, ox.Triple)
@@ -133,10 +134,10 @@ class _Reader:
 
     def _order(self, node: Term) -> Decimal:
         order = self.graph.value(node, sh("order"))
-        try:
-            return Decimal(order.value if order else 0).quantize(Decimal("1e-9")).normalize()
-        except InvalidOperation:
-            raise UsageError(f"sh:order must be a number, not {order}") from None
+        with suppress(InvalidOperation):
+            if (number := Decimal(order.value if order else 0)).is_finite():
+                return number
+        raise UsageError(f"sh:order must be a number, not {order}")
 
     def _conditions(self) -> Validator | None:
         graph, whole = self.graph, ox.BlankNode()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
-from cascade_rdf.names import RDF
+from cascade_rdf.names import DEFAULT_BASE, RDF
 from cascade_rdf.querying.arithmetic import PRODUCT, product
 from cascade_rdf.querying.tokens import tokenize
 
@@ -74,15 +74,15 @@ class Rule:
 
     def apply(self, graph: ox.Store, focus_nodes: Iterable[str] | None = None) -> str:
         """The N-Triples that it gives, old and new: for these focus nodes, or else its targets."""
-        triples = self._ask(self._head, graph, focus_nodes, self.modifiers)
+        triples = self._ask(self._head, graph, focus_nodes)
         return str(triples.serialize(format=ox.RdfFormat.N_TRIPLES).decode())
 
     def solutions(self, graph: ox.Store) -> ox.QuerySolutions:
         """Every way in which the pattern matches."""
-        solutions: ox.QuerySolutions = self._ask(f"{self.prologue}SELECT *", graph, None, "")
+        solutions: ox.QuerySolutions = self._ask(f"{self.prologue}SELECT *", graph, None)
         return solutions
 
-    def _ask(self, head: str, graph: ox.Store, nodes: Iterable[str] | None, modifiers: str) -> Any:
+    def _ask(self, head: str, graph: ox.Store, nodes: Iterable[str] | None) -> Any:
         targets = self.targets if nodes is None else (("targetNode", " ".join(nodes)),)
         options = [_TARGET_PATTERNS[kind].format(value) for kind, value in targets]
         focus = options[0] if len(options) == 1 else f"{{ {' } UNION { '.join(options)} }}"
@@ -91,9 +91,12 @@ class Rule:
         if self.conditions:
             focus = f"{{ {focus} MINUS {{ VALUES $this {{ {self._failing(graph)} }} }} }}"
         # LATERAL binds $this as SHACL says. The engine's `substitutions` misses it in filters.
-        where = f"LATERAL {{{self.pattern}}}" if self.prebound else self.pattern
+        where = f"{focus} LATERAL {{{self.pattern}}}" if self.prebound else focus + self.pattern
+        if self.modifiers:  # a LIMIT holds for each focus node
+            where = f"{focus} LATERAL {{ SELECT * {{ {where} }}{self.modifiers}\n}}"
         return graph.query(
-            f"{head} WHERE {{ {focus} {where}}}{modifiers}",
+            f"{head} WHERE {{ {where} }}",
+            base_iri=DEFAULT_BASE,
             prefixes=dict(self.prefixes),
             custom_functions={PRODUCT: product},
         )

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import product
 from textwrap import dedent
 
 import pyoxigraph as ox
@@ -10,9 +12,10 @@ import pyoxigraph as ox
 from cascade_rdf.mapping.clips import Clip
 from cascade_rdf.names import CASCADE, RDFS, SKOS
 from cascade_rdf.reasoning import own_rules
-from cascade_rdf.reasoning.derivation import derive_shipped, job
-from cascade_rdf.reasoning.knowledge import Knowledge, shipped_rules
-from cascade_rdf.reasoning.rules import ANY_TYPE, ANYTHING, Rule
+from cascade_rdf.reasoning.closure import Closure
+from cascade_rdf.reasoning.derivation import job, shipped_closure
+from cascade_rdf.reasoning.knowledge import Knowledge, knowledge, shipped_rules
+from cascade_rdf.reasoning.rules import ANY_TYPE, ANYTHING, Rule, Topic
 from cascade_rdf.shards import Recipe, Shard
 from cascade_rdf.validation.shacl.graph import TYPE
 
@@ -39,34 +42,39 @@ def scenario_matches(clip: Clip, recipe: Recipe | None = None) -> list[ScenarioM
     With a store's recipe, that includes users' rules for their own subclasses of `Scenario`.
     """
     recipe = recipe or Recipe()
-    work = job(clip, derive_shipped(Shard([clip]), recipe)[0], recipe)
-    return own_rules.in_worker(_matches, work) if recipe.rules else _matches(work)
-
-
-def _matches(work: own_rules.Job) -> list[ScenarioMatch]:
-    known, graph = work.knowledge, ox.Store()
-    if work.rules:
-        graph = work.closure().graph()
-    else:
-        graph.load(work.triples, ox.RdfFormat.N_TRIPLES, lenient=True)
-    matches = [
-        match
-        for rule in (*shipped_rules(), *known.own_rules)
-        for topic in rule.writes
-        if _SCENARIO in known.axioms.superclasses(topic)
-        for match in _matches_of(rule, ox.NamedNode(topic[1:-1]), graph, known)
-    ]
+    closure = shipped_closure(Shard([clip]), recipe)
+    matches = _matches(shipped_rules(), closure, knowledge(recipe.axioms))
+    if recipe.rules:
+        matches += own_rules.in_worker(_own_matches, job(clip, closure.derived, recipe))
     return sorted(matches, key=lambda match: (match.scenario, match.focus, match.rule))
 
 
+def _own_matches(work: own_rules.Job) -> list[ScenarioMatch]:
+    return _matches(work.knowledge.own_rules, work.closure(), work.knowledge)
+
+
+def _matches(rules: list[Rule], closure: Closure, known: Knowledge) -> list[ScenarioMatch]:
+    return [
+        match
+        for rule in rules
+        for topic in rule.writes
+        if _SCENARIO in known.axioms.superclasses(topic)
+        for match in _matches_of(rule, topic, closure.graph(rule.reads | rule.writes), known)
+    ]
+
+
 def _matches_of(
-    rule: Rule, scenario: ox.NamedNode, graph: ox.Store, known: Knowledge
+    rule: Rule, topic: Topic, graph: ox.Store, known: Knowledge
 ) -> Iterator[ScenarioMatch]:
+    scenario = ox.NamedNode(topic[1:-1])
     bearers = {quad.subject for quad in graph.quads_for_pattern(None, TYPE, scenario)}
+    readable = cache(partial(_readable, rule, graph))
     facts: dict[ox.NamedNode, set[ox.Triple]] = defaultdict(set)
     for solution in rule.solutions(graph) if bearers else ():
         bound = set(solution) - {None}
-        matched = set(_facts(rule, bound, graph))
+        subjects = (node for node in bound if isinstance(node, ox.NamedNode))
+        pairs = product(subjects, [*bound, None])
+        matched = {fact for subject, value in pairs for fact in readable(subject).get(value, ())}
         # The template most often labels $this, but may label any node of the match.
         for bearer in {solution["this"]} & bearers or bound & bearers:
             facts[bearer] |= matched
@@ -77,18 +85,27 @@ def _matches_of(
             known.ontology.text(scenario, ox.NamedNode(SKOS + "definition")),
             bearer.value,
             rule.name,
-            dedent(rule.construct).replace("} WHERE {", "}\nWHERE {", 1).strip(),
+            _presented(rule),
             tuple(sorted(matched, key=lambda fact: (fact.subject != bearer, str(fact)))),
         )
 
 
-def _facts(rule: Rule, bound: set[object], graph: ox.Store) -> Iterator[ox.Triple]:
-    """The triples among a solution's nodes that are made of the rule's own terms."""
-    for node in bound:
-        if isinstance(node, ox.NamedNode):
-            for quad in graph.quads_for_pattern(node, None, None):
-                predicate, value = str(quad.predicate), quad.object
-                spelt = value.value if isinstance(value, ox.Literal) else str(value)
-                is_read = predicate == ANY_TYPE or rule.reads & {predicate, ANYTHING}
-                if is_read and (value in bound or spelt in rule.constants):
-                    yield quad.triple
+def _readable(rule: Rule, graph: ox.Store, subject: ox.NamedNode) -> dict[object, list[ox.Triple]]:
+    """A node's triples with the rule's predicates, by value; under None if the rule spells it."""
+    predicates: list[ox.NamedNode | None] = [None]
+    if ANYTHING not in rule.reads:
+        predicates = [ox.NamedNode(topic[1:-1]) for topic in rule.reads | {ANY_TYPE}]
+    by_value: dict[object, list[ox.Triple]] = defaultdict(list)
+    for predicate in predicates:
+        for quad in graph.quads_for_pattern(subject, predicate, None):
+            value = quad.object
+            spelt = value.value if isinstance(value, ox.Literal) else str(value)
+            by_value[None if spelt in rule.constants else value].append(quad.triple)
+    return by_value
+
+
+def _presented(rule: Rule) -> str:
+    lines = dedent(rule.pattern).strip().split("\n")
+    pattern = "".join(f"    {line}\n" for line in lines)
+    head = f"{dedent(rule.prologue).lstrip()}CONSTRUCT {{{rule.template}}}"
+    return f"{head}\nWHERE {{\n{pattern}}}{rule.modifiers}"

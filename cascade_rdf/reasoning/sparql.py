@@ -38,7 +38,7 @@ def split_construct(query: str, tokens: list[Token]) -> Construct:
         query[: tokens[form].start],
         query[tokens[template.start].end : tokens[template.stop - 1].start],
         query[tokens[pattern.start].end : tokens[pattern.stop - 1].start],
-        query[tokens[pattern.stop - 1].end :],
+        query[tokens[pattern.stop - 1].end :].rstrip(),
         topics(tokens[pattern]),
         topics(tokens[template]),
     )
