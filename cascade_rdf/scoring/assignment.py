@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 Item = TypeVar("Item")
 #: Scores are scaled to whole weights, so that a tie is exact whatever the order of summing.
@@ -25,6 +24,8 @@ class Assignment(Generic[Item]):
         self._chosen = self._favourites()
         self._obvious = self._chosen is not None
         if self._chosen is None:
+            from scipy.optimize import linear_sum_assignment
+
             rows, columns = linear_sum_assignment(self.weights, maximize=True)
             chosen = zip(rows.tolist(), columns.tolist(), strict=True)
             self._chosen = {row: column for row, column in chosen if self.weights[row][column]}

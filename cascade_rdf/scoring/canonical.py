@@ -9,8 +9,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from scipy.cluster.hierarchy import DisjointSet
-
 #: Past this many visits to nodes and edges, the first look-alike is taken without trying the rest.
 SEARCH_STEPS = 2_000_000
 
@@ -52,7 +50,7 @@ class _Search:
         return [node for order, _ in orders for node in order]
 
     def _least(self, cell: list[int], colours: Colours, edges: list[Edge]) -> list[int]:
-        orbits = DisjointSet(colours)
+        orbits = _disjoint_sets(colours)
         tried: list[int] = []
         found: dict[Any, list[int]] = {}
         for node in cell:
@@ -83,6 +81,12 @@ class _Search:
         return colours
 
 
+def _disjoint_sets(nodes: Iterable[int]) -> Any:
+    from scipy.cluster.hierarchy import DisjointSet
+
+    return DisjointSet(nodes)
+
+
 def _ranks(values: Mapping[Any, Any]) -> dict[Any, int]:
     rank = {value: position for position, value in enumerate(sorted(set(values.values())))}
     return {key: rank[value] for key, value in values.items()}
@@ -102,7 +106,7 @@ def _sparse(edges: list[Edge], colours: Colours, cells: dict[int, list[int]]) ->
 
 
 def _components(colours: Colours, edges: list[Edge]) -> list[tuple[Colours, list[Edge]]]:
-    joined = DisjointSet(colours)
+    joined = _disjoint_sets(colours)
     for _, source, target in edges:
         joined.merge(source, target)
     parts: dict[int, tuple[Colours, list[Edge]]] = defaultdict(lambda: ({}, []))

@@ -62,8 +62,8 @@ def _content(scores: "Scores") -> Iterator[Markup]:
         yield report.section(
             "Confusion matrices",
             *(_confusion(kind, matrix) for kind, matrix in scores.confusion.items()),
-            note="Rows are true types and columns predicted types. The last row was invented and "
-            "the last column missed. The diagonal includes the right type at the wrong time.",
+            note="Rows are true types and columns predicted types. The first row was invented and "
+            "the first column missed. The diagonal includes the right type at the wrong time.",
         )
     for position, clip in enumerate(scores.worst, 1):
         yield _bad_clip(position, clip, scores)
@@ -84,12 +84,12 @@ def _confusion(kind: str, matrix: dict[str, dict[str, int]]) -> Markup:
     for true, said, count in cells:
         uses.update({true: count} | {said: count})
     del uses[NO_PARTNER]
-    names = [name for name, _ in uses.most_common(_MOST_TYPES)]
-    names += [_OTHER_TYPES] * (len(uses) > _MOST_TYPES) + [NO_PARTNER]
+    names = [NO_PARTNER, *(name for name, _ in uses.most_common(_MOST_TYPES))]
+    names += [_OTHER_TYPES] * (len(uses) > _MOST_TYPES)
     place = {name: position for position, name in enumerate(names)}
     values = [[0] * len(names) for _ in names]
     for true, said, count in cells:
-        values[place.get(true, -2)][place.get(said, -2)] += count
+        values[place.get(true, -1)][place.get(said, -1)] += count
     chart = report.figure(matrix_chart(names, names, values, title=f"Confusion of {kind} types"))
     return tag("details", tag("summary", kind), chart, open="" if kind in _UNFOLDED else None)
 
@@ -123,4 +123,5 @@ def _bad_clip(position: int, clip: BadClip, scores: "Scores") -> Markup:
     misses = tables.of_misses(scored.misses(clip_id), _MOST_MISSES)
     listed = tag("details", tag("summary", f"Its misses ({len(wrong):,})"), _table(misses))
     title = f"Worst clip {position}: {clip_id}"
-    return report.section(title, *drawn, listed, note=f"F1 {written(f1)}. {truth.description}")
+    note = f"F1 {written(f1)}. A badge marks a record that is wrong, or that has a wrong link."
+    return report.section(title, tag("p", truth.description), *drawn, listed, note=note)

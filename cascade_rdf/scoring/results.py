@@ -14,7 +14,7 @@ from cascade_rdf.mapping.clips import Clip
 from cascade_rdf.scoring.figures import measures
 from cascade_rdf.scoring.tally import Criteria, Miss, ScoredClip, exact_counts
 from cascade_rdf.shards import Recipe, Shard, batches
-from cascade_rdf.validation import findings_by_clip
+from cascade_rdf.validation import findings_by_clip, rules
 
 WORST_CLIPS = 5
 
@@ -58,7 +58,9 @@ def packed(document: Document) -> Document:
 
 
 def score_shard(cases: list[Case], criteria: Criteria, limits: Limits) -> Results:
-    results, recipe = Results(), Recipe(profile=criteria.profile, limits=limits)
+    # Only violations decide conformance.
+    warnings = tuple(rule.name for rule in rules(criteria.profile) if rule.severity != "violation")
+    results, recipe = Results(), Recipe(profile=criteria.profile, ignore=warnings, limits=limits)
     truth = Shard.read((true for true, _ in cases), recipe)
     results.unreadable_truth = truth.problems
     waiting = {clip.document.clip_id: clip for clip in truth.clips}
@@ -70,8 +72,7 @@ def score_shard(cases: list[Case], criteria: Criteria, limits: Limits) -> Result
     for batch in batches(predictions):
         shard = Shard.read(batch, recipe)
         results.unreadable_predictions += shard.problems
-        checked = findings_by_clip(shard, recipe) if shard.clips else []
-        for clip, findings in zip(shard.clips, checked, strict=True):
+        for clip, findings in zip(shard.clips, findings_by_clip(shard, recipe), strict=True):
             conforms = all(finding.severity != "violation" for finding in findings)
             true = waiting.pop(clip.document.clip_id)
             results.absorb(_score_clip(true, clip, conforms, criteria))

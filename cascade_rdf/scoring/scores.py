@@ -105,7 +105,8 @@ class Scores:
         """A row for each true clip: its overall figures, and the F1 of each kind that it has."""
         import pandas as pd
 
-        return pd.DataFrame(self._clip_columns()).set_index("clip_id")
+        table = pd.DataFrame(self._clip_columns()).set_index("clip_id")
+        return table.astype({f"{kind}_f1": float for kind in self.kinds})
 
     def miss_table(self) -> "pd.DataFrame":
         """A row for each miss."""

@@ -43,7 +43,7 @@ def of_scores(scores: "Scores") -> list[Table]:
             f"IoU at least {criteria.iou:g}. The interval is that of F1.",
         ),
         Table(
-            "F1 by other rules",
+            "F1 by other criteria",
             ("Kind", *views),
             [
                 [kind, *(view.kinds.get(kind, view.overall).f1 for view in views.values())]

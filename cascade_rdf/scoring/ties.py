@@ -2,11 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import chain
+from itertools import product
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
-from scipy.sparse import coo_array
 
 from cascade_rdf.scoring.assignment import Assignment
 from cascade_rdf.scoring.elements import Node
@@ -16,14 +14,22 @@ from cascade_rdf.scoring.scenes import Scene
 #: Past these sizes a tie is left to the scenes' canonical order, so that no clip stalls a run.
 MOST_OPTIONS = 10_000
 MOST_LINK_OPTIONS = 2_000
+_MOST_LINK_TRIALS = 1_000_000
 _MOST_BRANCHES = 50
 
 Pair = tuple[Node, Node]
+Partners = dict[Node | str, list[Node]]
 Choices = dict[Pair, list[Assignment[Node]]]  # for two paired owners, the assignments within them
 
 
 def settle(first: Scene, second: Scene, choices: Choices, least: float) -> dict[Node, Node] | None:
     """The optimal assignments that make the most elements right; None if there are too many."""
+    partners: Partners = {node: [] for node in first.nodes}
+    for one, other in choices:
+        partners[one].append(other)
+    trials = (len(partners[at]) * len(partners.get(to, [to])) for _, at, to in first.bundles)
+    if sum(trials) > _MOST_LINK_TRIALS:
+        return None
     column = {pair: position for position, pair in enumerate(choices)}
     gains = [float(one.is_segment or one.type == other.type) for one, other in choices]
     # Each row says: the sum of these variables is at most, or exactly, that one.
@@ -37,7 +43,7 @@ def settle(first: Scene, second: Scene, choices: Choices, least: float) -> dict[
             required = assignment.required
             rows += [(used, column[owners], node in required) for node, used in uses.items()]
     needs: dict[tuple[Hashable, int, Pair], list[int]] = defaultdict(list)
-    for bundles, ends, gain in _link_options(first, second, choices, least):
+    for bundles, ends, gain in _link_options(first, second, partners, least):
         if len(gains) - len(column) >= MOST_LINK_OPTIONS:
             return None
         for bundle in bundles:
@@ -50,26 +56,18 @@ def settle(first: Scene, second: Scene, choices: Choices, least: float) -> dict[
 
 
 def _link_options(
-    first: Scene, second: Scene, choices: Choices, least: float
+    first: Scene, second: Scene, partners: Partners, least: float
 ) -> Iterator[tuple[tuple[Hashable, Hashable], list[Pair], int]]:
     """Bundles of links that would agree if their ends were paired, and on how many links."""
-    partners = defaultdict(list)
-    for one, other in choices:
-        partners[one].append(other)
-    leaving = defaultdict(list)
-    for opposite in second.bundles:
-        leaving[opposite[:2]].append(opposite)
     for bundle, links in first.bundles.items():
         kind, source, target = bundle
-        for opposite in chain.from_iterable(leaving[kind, other] for other in partners[source]):
-            _, other_source, other_target = opposite
-            ends = [(source, other_source)]
-            if isinstance(target, Node) and isinstance(other_target, Node):
-                ends.append((target, other_target))
-            elif target != other_target:
-                continue
-            if ends[-1] in choices:
-                agreeing = pair_links(links, second.bundles[opposite], least)
+        for other_source, other_target in product(partners[source], partners.get(target, [target])):
+            opposite = kind, other_source, other_target
+            others = second.bundles.get(opposite)
+            if others and (agreeing := pair_links(links, others, least)):
+                ends = [(source, other_source)]
+                if isinstance(target, Node) and isinstance(other_target, Node):
+                    ends.append((target, other_target))
                 yield (bundle, opposite), ends, len(agreeing)
 
 
@@ -77,6 +75,9 @@ def _solve(
     gains: list[float], rows: list[tuple[list[int], int, bool]], whole: int
 ) -> np.ndarray | None:
     """Maximise over variables from 0 to 1, of which the first is 1 and `whole` are integers."""
+    from scipy.optimize import Bounds, LinearConstraint, milp
+    from scipy.sparse import coo_array
+
     cells = [(1, row, used) for row, (summed, _, _) in enumerate(rows) for used in summed]
     cells += [(-1, row, bound) for row, (_, bound, _) in enumerate(rows)]
     values, *places = np.array(cells, dtype=np.int32).T

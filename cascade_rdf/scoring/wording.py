@@ -46,6 +46,7 @@ def type_words(type_: Type) -> str:
     return f"{classes} [{', '.join(map(label, type_.facets))}]" if type_.facets else classes
 
 
+@lru_cache(maxsize=4096)
 def window_words(window: Window) -> str:
     start, end = ("?" if tick is None else f"{tick / TICKS:.10g}" for tick in window)
     return f"{start} to {end} s"
