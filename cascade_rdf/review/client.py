@@ -16,6 +16,8 @@ from cascade_rdf.review.media_types import MEDIA_TYPES
 PATIENCE_S = 30.0
 _TIMEOUT = httpx.Timeout(300, connect=10)
 _RETRY_AFTER_S = 2
+#: The server closes a connection after 5 idle seconds; a request sent just then would be lost.
+CONNECTIONS = httpx.Limits(keepalive_expiry=3)
 _PAGE = 1000
 _ERRORS: dict[int, type[CascadeError]] = {
     400: UsageError,
@@ -40,7 +42,9 @@ class ReviewClient:
         if not (token and token.isascii() and token.isprintable()):
             raise TokenError("that is not a token; `cascade-rdf token add` makes one")
         headers = {"Authorization": f"Bearer {token}"}
-        self._http = httpx.Client(base_url=self.url, headers=headers, timeout=_TIMEOUT)
+        self._http = httpx.Client(
+            base_url=self.url, headers=headers, timeout=_TIMEOUT, limits=CONNECTIONS
+        )
 
     def __enter__(self) -> Self:
         return self

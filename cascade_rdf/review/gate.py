@@ -158,16 +158,18 @@ def _invalid(report: "Report", message: str) -> InvalidError:
 def _violations(published: Published, stage: int, recipe: Recipe) -> Counter[object]:
     """A clip that has not reached Stage 2 cannot hand down its lack of a spatial layer."""
     recipe = replace(recipe, limits=recipe.limits.for_stored_clips())
-    reached = published.stage or _stage_of(Clip.read(published.document, limits=recipe.limits))
+    reached = published.stage or _loaded_stage(published.document, recipe)
     report = _validate(replace(recipe, profile=PROFILES[min(stage, reached)]), published.document)
     return Counter(_identity(one) for one in report.findings if one.severity == "violation")
 
 
-def _stage_of(clip: Clip) -> int:
-    """Stage 2 is what places the other entities, and gives them poses."""
-    annotation = clip.annotation
-    spatial = annotation.all("Containment") + annotation.all("EgoRelativePose")
-    return 2 if any(segment.owner is not annotation.ego for segment in spatial) else 1
+def _loaded_stage(document: Document, recipe: Recipe) -> int:
+    """Stage 2 if the store holds its clips to that, and this one has some of its spatial layer."""
+    if recipe.profile != PROFILES[2]:
+        return 1
+    annotation = Clip.read(document, limits=recipe.limits).annotation
+    placed = (one for one in annotation.all("Containment") if one.links.get("inEnvironment"))
+    return 2 if annotation.all("EgoRelativePose") or any(placed) else 1
 
 
 def _identity(finding: "Finding") -> object:

@@ -45,7 +45,7 @@ class Workflow:
     ) -> Receipt:
         """`against` is the version that the work began from; `again` reopens reviewed work."""
         person.require(ANNOTATOR)
-        recipe = replace(self._store.recipe, profile=gate.PROFILES[stage])
+        recipe = self._store.recipe
         document, fingerprint = self._pool.run(gate.read_one, upload, recipe)
         clip_id = document.clip_id
         if twin := self._twin(clip_id, stage, fingerprint, again):
