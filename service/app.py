@@ -11,7 +11,7 @@ from . import errors, graphs, health, sparql, submissions
 from .context import Service
 from .description import Descriptions
 
-ROUTERS = [sparql.router, health.router, graphs.router, submissions.router]
+ROUTERS = [health.router, graphs.router, submissions.router]
 
 
 class _Application(FastAPI):
@@ -42,6 +42,8 @@ def create_app(service: Service) -> FastAPI:
     app.state.descriptions = Descriptions(service)
     errors.handle_errors(app)
     app.add_middleware(GZipMiddleware, minimum_size=1000, compresslevel=1)
+    for path in sparql.PATHS:  # first, and outside any router, for the least delay
+        app.add_route(path, sparql.sparql, sparql.METHODS, include_in_schema=False)
     for router in ROUTERS:
         app.include_router(router)
     return app

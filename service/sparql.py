@@ -3,7 +3,7 @@
 from urllib.parse import parse_qs
 
 import mimeparse
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import HTTPException, Request, Response
 
 from cascade_rdf.limits import KB
 from cascade_rdf.querying.diagnosis import READ_ONLY
@@ -22,7 +22,8 @@ FORM = "application/x-www-form-urlencoded"
 UPDATE = "application/sparql-update"
 _FORM_GROWTH = 4  # three characters for each escaped byte, and room for the other fields
 
-router = APIRouter()
+PATHS = "/sparql", "/sparql/"
+METHODS = ["GET", "HEAD", "POST"]
 
 
 async def sparql(request: Request) -> Response:
@@ -44,10 +45,6 @@ async def sparql(request: Request) -> Response:
     )
     engine = service_of(request).engine
     return await respond(request, question, lambda: engine.answer_async(question))
-
-
-for path in ("/sparql", "/sparql/"):
-    router.add_route(path, sparql, ["GET", "HEAD", "POST"], include_in_schema=False)
 
 
 async def _fields(request: Request) -> dict[str, list[str]]:
