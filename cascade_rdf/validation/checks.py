@@ -118,12 +118,10 @@ def _found(
 
 def _template(book: Rulebook, result: Result) -> str:
     """Shapes that are not ours may have a plain message, which says nothing of where, or none."""
-    if result.bindings and "{" in result.message:
+    if "this}" in result.message:
         return result.message
     if sentence := book.sentence_of(result.shape):
         return sentence
-    if "this}" in result.message:
-        return result.message
     if result.message:
         return "{$this}: " + result.message
     constraint = local_name(result.component.value).removesuffix("ConstraintComponent")

@@ -76,7 +76,9 @@ def _misuses_on(
     node: str, classes: set[str], properties: set[str], extensions: Collection[str]
 ) -> Iterator[Misuse]:
     known, derived, domains = _classes(), derived_terms(), _domains()
-    if not classes:
+    # Being an OWL-Time interval does not say what kind of segment something is.
+    stated = {one for one in classes if not one.startswith(TIME)}
+    if not classes or (not stated and any(one.startswith(CASCADE) for one in properties)):
         yield Misuse("unknown-class", node, "has no class", True)
     for term in sorted((classes | properties) & derived):
         complaint = f"states {short(term)}, which is derived"
@@ -87,7 +89,7 @@ def _misuses_on(
                 hint = suggestion(short(term), {short(one): short(one) for one in declared})
                 complaint = f"has the {rule} {short(term)}, which a clip cannot use{hint}"
                 yield Misuse(f"unknown-{rule}", node, complaint, bool(hint) or rule == "class")
-    if classes & known:
+    if stated & known:
         for term in sorted(properties):
             if (domain := domains.get(term)) and domain.isdisjoint(classes):
                 complaint = f"has {short(term)}, which is no property of its class"

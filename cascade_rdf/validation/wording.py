@@ -41,7 +41,7 @@ class Wording:
         """What a person would call a node or a value."""
         if isinstance(term, Literal):
             cut = term.value[:_LONGEST_VALUE]
-            return cut if cut == term.value else cut + "..."
+            return (cut if cut == term.value else cut + "...") or '""'
         if record := self.clip.by_iri.get(term.value):
             return self._record_name(record)
         if known := _term_label(term):
@@ -76,11 +76,11 @@ class Wording:
         if variable == "path":
             return self._path(result)
         if (term := self._lookup(variable, result)) is not None:
-            quoted = variable == "value" and _is_text(term) and not result.bindings
+            quoted = variable == "value" and _is_text(term) and term.value and not result.bindings
             return f'"{self.name(term)}"' if quoted else self.name(term)
         if variable.endswith("Type") and (term := self._lookup(variable[:-4], result)) is not None:
             return self._type(term)
-        return None
+        return "none" if variable.removesuffix("Type") in vocabulary().terms else None
 
     def _lookup(self, variable: str, result: Result) -> Term | None:
         given = {"this": result.focus, "value": result.value, **result.bindings}

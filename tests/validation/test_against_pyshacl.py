@@ -185,8 +185,9 @@ TARGETS = st.sampled_from(
 
 def _random_graph(seed):
     chance, nodes = random.Random(seed), [":a", ":b", ":c", ":d"]
+    values = [*nodes, 1, 2, "'b'"]
     links = (
-        f"{chance.choice(nodes)} :{chance.choice('pq')} {chance.choice([*nodes, 1, 2, repr('b')])} ."
+        f"{chance.choice(nodes)} :{chance.choice('pq')} {chance.choice(values)} ."
         for _ in range(chance.randint(3, 10))
     )
     return " ".join([":B rdfs:subClassOf :A . :a a :A . :b a :B .", *links])

@@ -62,12 +62,13 @@ def test_a_query_sees_one_clip_and_the_ontology(shapes):
     path = shapes(f"""lab:crowd sh:targetClass cascade:Vehicle ; sh:severity sh:Warning ;
         sh:sparql [ sh:message "A {{?kind}} among {{?agents}}" ; {select} ] .""")
     report = validate(SCENE, edited(clip_id="twin"), shapes=path)
-    assert said(report) == [("crowd", "warning", CAR, "A car among 2")] * 2
+    assert said(report) == [("crowd", "warning", CAR, "Agent1: A car among 2")] * 2
 
 
 def test_division_loses_no_row(shapes):
     select = query("""SELECT $this WHERE {
-        $this cascade:startSeconds ?start ; cascade:endSeconds ?end FILTER (?start / ?end < 0.01) }""")
+        $this cascade:startSeconds ?start ; cascade:endSeconds ?end
+        FILTER (?start / ?end < 0.01) }""")
     path = shapes(f"lab:early sh:targetClass cascade:Action ; sh:sparql [ {select} ] .")
     assert [one.pointer for one in validate(SCENE, shapes=path).findings] == [DRIVE]
 
