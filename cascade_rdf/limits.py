@@ -6,6 +6,8 @@ from typing import Any
 
 KB = 1000
 MB = 1000 * KB
+#: A clip may have as many entities as segments, and this many times as many links.
+LINKS_PER_SEGMENT = 10
 
 
 def _limit(default: float, flag: str, meaning: str) -> Any:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from cascade_rdf.errors import DataError
-from cascade_rdf.limits import Limits
+from cascade_rdf.limits import LINKS_PER_SEGMENT, Limits
 from cascade_rdf.vocabulary import vocabulary
 
 ENTITIES = frozenset({"Ego", "Agent", "TrafficObject", "TrafficLight", "SignalHead", "Environment"})
@@ -176,11 +176,15 @@ class Annotation:
 
     def check_size(self, limits: Limits) -> None:
         """Refuse a clip that is too large to reason about: every two segments are compared."""
-        counts = {"segments": len(self.segments) + len(self.unplaced)}
-        counts["entities"] = len(self.entities)
-        for what, count in counts.items():
-            if count > limits.clip_segments:
+        links = sum(len(to) for record in self.records for to in record.links.values())
+        most = limits.clip_segments
+        for what, count, limit in (
+            ("segments", len(self.segments) + len(self.unplaced), most),
+            ("entities", len(self.entities), most),
+            ("links", links, LINKS_PER_SEGMENT * most),
+        ):
+            if count > limit:
                 raise DataError(
-                    f"has {count} {what}, over the limit of {limits.clip_segments} a clip "
+                    f"has {count} {what}, over the limit of {limit} a clip "
                     f"({limits.flag('clip_segments')})"
                 )

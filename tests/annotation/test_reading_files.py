@@ -119,6 +119,8 @@ def test_limits_name_their_setting(tmp_path):
     crowded["annotation"]["conditions"] += [span(0, 1)]
     with pytest.raises(DataError, match=r"501 segments.*--max-segments"):
         cascade_rdf.read(crowded)
+    with pytest.raises(DataError, match="5001 links, over the limit of 5000"):
+        cascade_rdf.read(document(ego_vehicle={"actions": [{"because_of": ["Unknown"] * 5001}]}))
 
 
 def test_nothing_to_read_is_never_silent(tmp_path):
