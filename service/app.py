@@ -7,11 +7,12 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp
 
-from . import errors, graphs, health, sparql, submissions
+from . import errors, explorer, graphs, health, sparql, submissions
 from .context import Service
 from .description import Descriptions
+from .explorer.summaries import Summaries
 
-ROUTERS = [health.router, graphs.router, submissions.router]
+ROUTERS = [health.router, graphs.router, submissions.router, explorer.router]
 
 
 class _Application(FastAPI):
@@ -40,6 +41,7 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.state.descriptions = Descriptions(service)
+    app.state.summaries = Summaries(service)
     errors.handle_errors(app)
     app.add_middleware(GZipMiddleware, minimum_size=1000, compresslevel=1)
     for path in sparql.PATHS:  # first, and outside any router, for the least delay

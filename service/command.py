@@ -38,6 +38,11 @@ from cascade_rdf.resources import EXAMPLE_CLIPS
     default=["*"],
     help="A site whose pages may read from this server. Repeatable.",
 )
+@options.setting(
+    "--videos",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of <clip id>.mp4 files, for the explorer to play.",
+)
 @peers
 @options.setting(
     "--workers", default=DEFAULT_WORKERS, type=click.IntRange(1), help="Most queries run at once."
@@ -58,6 +63,7 @@ def command(
     port: int,
     public_url: str | None,
     cors_origins: tuple[str, ...],
+    videos: Path | None,
     peers: tuple[str, ...],
     workers: int,
     queue_timeout_s: float,
@@ -98,7 +104,9 @@ def command(
         listener.listen()
         root = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         click.echo(f"Serving at {root}/ with SPARQL at {root}/sparql (Ctrl-C stops it)", err=True)
-        serve(Service(store, engine, public_url and public_url.rstrip("/"), cors_origins), listener)
+        public_url = public_url and public_url.rstrip("/")
+        click.echo(f"Open {public_url or root}/ in a browser to explore the clips.", err=True)
+        serve(Service(store, engine, public_url, cors_origins, videos), listener)
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -22,6 +23,7 @@ class Service:
     engine: Engine
     public_url: str | None = None
     cors_origins: tuple[str, ...] = ("*",)
+    videos: Path | None = None
 
     @property
     def limits(self) -> Limits:

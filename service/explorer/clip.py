@@ -1,0 +1,98 @@
+"""`/clip`: one clip, and what its page loads."""
+
+import io
+from decimal import Decimal
+from typing import Annotated, NamedTuple
+
+from fastapi import APIRouter, Query, Request, Response
+
+from cascade_rdf.analysis.browsing.inspection import marked, placed
+from cascade_rdf.analysis.explanation.trace import because
+from cascade_rdf.errors import UsageError
+from cascade_rdf.mapping.outputs import RDF_SYNTAXES
+from cascade_rdf.names import CASCADE, path_segment
+from cascade_rdf.store.export import export
+
+from ..context import Served
+from .pages import attachment, links, page, render
+from .viewer import Viewer, explained, video
+
+_LONGEST_NAME = 120
+
+
+class Download(NamedTuple):
+    title: str
+    suffix: str
+    media_type: str
+
+
+def _rdf(name: str) -> Download:
+    syntax = RDF_SYNTAXES[name]
+    return Download(syntax.name, syntax.file_extension, syntax.media_type)
+
+
+DOWNLOADS = {
+    "json": Download("CASCADE JSON", "json", "application/json"),
+    **{name: _rdf(name) for name in RDF_SYNTAXES},
+    "openlabel": Download("ASAM OpenLABEL", "openlabel.json", "application/json"),
+    "svg": Download("Timeline as SVG", "svg", "image/svg+xml"),
+    "text": Download("Explanation as text", "txt", "text/plain"),
+}
+
+ClipId = Annotated[str, Query(alias="id")]
+
+router = APIRouter()
+
+
+@page(router, "/clip")
+def clip(request: Request, service: Served, clip_id: ClipId, t: str | None = None) -> Response:
+    """Without `t`, it opens where the ego first reacts to something."""
+    explanation, url = explained(service, service.store.document(clip_id)), links(request)
+    findings = placed(service.store.findings(clip_id), explanation.clip.iri)
+    timeline = marked(explanation.annotation, findings)
+    starts = (attribution.action.start_s for attribution in explanation.attributions)
+    first = next((at for at in starts if at and 0 < at <= timeline.scale.seconds), Decimal(0))
+    at_s = explanation.scene(t).at_s if t else first
+    addresses = url("clip/scene", id=clip_id), url("clip/video", id=clip_id)
+    return render(
+        request,
+        "clip.html",
+        explanation=explanation,
+        viewer=Viewer.of(service, explanation, timeline, at_s, *addresses),
+        findings=findings,
+        downloads=DOWNLOADS,
+        data_path=f"data/{path_segment(clip_id)}" if clip_id.strip(".") else None,
+        because=because,
+        cascade=CASCADE,
+    )
+
+
+@router.get("/clip/scene")
+def scene(request: Request, service: Served, clip_id: ClipId, t: str) -> Response:
+    explanation = explained(service, service.store.document(clip_id))
+    return render(request, "scene.html", scene=explanation.scene(t))
+
+
+@router.get("/clip/video")
+def clip_video(request: Request, service: Served, clip_id: ClipId) -> Response:
+    return video(request, service.store.document(clip_id).clip_id)
+
+
+@page(router, "/clip/download")
+def download(
+    service: Served, clip_id: ClipId, name: Annotated[str, Query(alias="format")]
+) -> Response:
+    if name not in DOWNLOADS:
+        raise UsageError(f"cannot write {name!r}; choose from {', '.join(DOWNLOADS)}")
+    explanation = explained(service, service.store.document(clip_id))
+    if name == "svg":
+        content = explanation.timeline().svg().encode()
+    elif name == "text":
+        content = f"{explanation.text()}\n".encode()
+    else:
+        report = export(service.store, name, output := io.BytesIO(), clips=[clip_id], jobs=1)
+        if report.problems:
+            raise UsageError(f"the clip {report.problems[0].cause}")
+        content = output.getvalue()
+    _, suffix, media_type = DOWNLOADS[name]
+    return attachment(content, media_type, f"{path_segment(clip_id)[:_LONGEST_NAME]}.{suffix}")

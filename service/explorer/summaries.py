@@ -1,0 +1,86 @@
+"""What depends only on the data, worked out once for each version of it, in another process."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Generic, NamedTuple, TypeVar
+
+from fastapi import Depends, Request
+
+from cascade_rdf.analysis.browsing.directory import read_directory, read_statistics
+from cascade_rdf.querying.pool import Pool
+
+from ..context import Service
+
+#: How long a page waits for the newest version, before it makes do with an older one or none.
+PATIENCE_S = 3.0
+_NO_LIMIT = 10**8  # seconds and MB: this work is the project's own, and grows with the store
+
+T = TypeVar("T")
+
+
+class NotReadyError(Exception):
+    """Nothing has been worked out yet. It is under way."""
+
+
+class Known(NamedTuple, Generic[T]):
+    value: T
+    is_current: bool
+
+
+class Summary(Generic[T]):
+    """One run at a time serves all requests, and goes on when they leave. Use it on the loop."""
+
+    def __init__(self, service: Service, read: Callable[[Path], tuple[str, T]]) -> None:
+        self._service, self._read = service, read
+        self._newest: tuple[str, T] | None = None
+        self._run: asyncio.Task[None] | None = None
+
+    def refresh(self) -> asyncio.Task[None] | None:
+        """The run that is under way, started now if need be; None if nothing is to be done."""
+        if self._newest and self._newest[0] == self._service.store.version:
+            return None
+        if self._run is None or self._run.done():
+            self._run = asyncio.create_task(self._work_out())
+        return self._run
+
+    async def get(self, patience_s: float = PATIENCE_S) -> Known[T] | None:
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + patience_s
+        while (run := self.refresh()) and loop.time() < deadline:
+            await asyncio.wait([run], timeout=deadline - loop.time())
+            if run.done():
+                run.result()
+        return self._newest and Known(self._newest[1], is_current=run is None)
+
+    async def required(self) -> Known[T]:
+        if known := await self.get():
+            return known
+        raise NotReadyError
+
+    async def _work_out(self) -> None:
+        """A worker of its own takes no turn from queries, and gives its memory back."""
+        limits = replace(self._service.limits, query_timeout_s=_NO_LIMIT, query_memory_mb=_NO_LIMIT)
+        with closing(Pool(limits, workers=1)) as pool:
+            self._newest = await pool.run_async(self._read, self._service.store.directory)
+
+
+class Summaries:
+    """Nothing is worked out until a page needs it: a server for SPARQL alone pays nothing."""
+
+    def __init__(self, service: Service) -> None:
+        self.directory = Summary(service, read_directory)
+        self.statistics = Summary(service, read_statistics)
+        #: By term: the version of the data, and how often the term is used in it.
+        self.uses: dict[str, tuple[str, int]] = {}
+
+
+async def _summaries(request: Request) -> Summaries:
+    summaries: Summaries = request.app.state.summaries
+    return summaries
+
+
+#: The type of a route's parameter that receives them.
+Summarised = Annotated[Summaries, Depends(_summaries)]
