@@ -8,7 +8,7 @@ import rdflib
 from rdflib import RDF, SH
 
 from cascade_rdf import convert
-from tests.review.lab import DATA, clip, expect, id_of, overrunning, rules_in
+from tests.review.lab import DATA, add_tokens, clip, expect, id_of, open_lab, overrunning, rules_in
 
 
 def validate(lab, content, media_type="application/json", accept="*/*", **params):
@@ -99,6 +99,13 @@ def test_a_body_over_the_limit_is_refused_before_it_ends(lab, path, chunked):
     with socket.create_connection((url.host, url.port), timeout=60) as connection:
         connection.sendall(f"{head}{length}\r\n\r\n".encode() + start)
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_validation_runs_under_the_limits_of_a_query(tmp_path):
+    with open_lab(tmp_path, add_tokens(tmp_path), "--query-timeout", 0.001) as lab:
+        assert "--query-timeout" in expect(504, validate(lab, clip())).text
+        expect(504, lab.submit(clip()))
+        assert lab.listed() == []
 
 
 def test_concurrent_reports_are_not_mixed_up(lab):
