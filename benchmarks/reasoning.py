@@ -21,7 +21,7 @@ RECIPE = Recipe()
 #: The slow stack works clip by clip, so its time on this many is scaled up to the corpus.
 SLOW_SAMPLE = 10
 #: pyshifty gets whichever of these numbers of clips a call it is fastest with.
-SHIFTY_BATCHES = (1, 5, 25)
+SHIFTY_BATCHES = (1, 5, 25, 50)
 
 
 def measure(bench: Bench) -> Iterator[Row]:

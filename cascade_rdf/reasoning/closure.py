@@ -39,10 +39,12 @@ class Budget:
 
     def check(self, rule: Rule, rounds: int, characters: int) -> None:
         if rounds > self.rounds or characters > self.characters:
+            extent = (
+                f"{rounds} rounds" if rounds > self.rounds else f"{characters // MB} MB of them"
+            )
             raise UsageError(
                 f"{rule.name} reaches no fixed point on {self.place}: it is still adding triples "
-                f"in round {rounds}, with {characters / MB:.1f} MB derived. "
-                "Does it make ever new values?"
+                f"after {extent}. Does it make ever new values?"
             )
 
 
