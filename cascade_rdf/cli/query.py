@@ -9,7 +9,7 @@ import click
 from cascade_rdf.annotation.documents import decode
 from cascade_rdf.cli import options
 from cascade_rdf.errors import DataError, UsageError
-from cascade_rdf.limits import KB, Limits
+from cascade_rdf.limits import KB, MB, Limits
 from cascade_rdf.mapping.outputs import opened
 from cascade_rdf.querying import formats
 from cascade_rdf.querying.display import as_table, for_spreadsheets
@@ -89,7 +89,7 @@ def _read_query(query: str | None, file: Path | None, limits: Limits) -> str:
             raise UsageError(f"there is no file {source}")
         return source
     with click.open_file(source, "rb") as stream:
-        data = stream.read(most_bytes := 4 * int(limits.query_kb * KB) + 8)
+        data = stream.read(most_bytes := int(min(4 * limits.query_kb * KB + 8, 1000 * MB)))
     if len(data) == most_bytes:  # too long in any encoding
         raise TooLongError(f"the query is longer than {limit_of(limits, 'query_kb')}")
     try:

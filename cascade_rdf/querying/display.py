@@ -19,7 +19,6 @@ def as_table(result: Result, base: str) -> str:
     """Aligned columns. IRIs are shortened to a prefixed name, or to their part after `base`."""
     if result.boolean is not None:
         return str(result.boolean).lower()
-    from tabulate import tabulate
 
     @cache
     def cell(term: Any) -> str:
@@ -30,7 +29,10 @@ def as_table(result: Result, base: str) -> str:
         return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
     rows = [list(map(cell, row)) for row in result.terms()]
-    return tabulate(rows, result.variables, disable_numparse=True)
+    # Plain padding: tabulate takes several times as long as a large query does.
+    widths = [max(map(len, column)) for column in zip(result.variables, *rows, strict=True)]
+    lines = [result.variables, ["-" * width for width in widths], *rows]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
 def _short(iri: str, base: str) -> str:

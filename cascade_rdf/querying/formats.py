@@ -1,6 +1,7 @@
 """The formats of answers, and writing them within the size limit."""
 
 import io
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import pyoxigraph as ox
 
 from cascade_rdf.limits import MB, Limits
 from cascade_rdf.names import PREFIXES
-from cascade_rdf.querying.errors import FormatError, LimitError, limit_of
+from cascade_rdf.querying.errors import FormatError, LimitError, QueryError, limit_of
 
 CSV = "text/csv"
 JSON = "application/sparql-results+json"
@@ -43,6 +44,8 @@ RDF_FORMATS = {
 #: The usual names of RDF formats, for flags and links.
 RDF_NAMES = {"turtle": TURTLE, "ntriples": N_TRIPLES, "jsonld": JSON_LD, "rdfxml": RDF_XML}
 
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
 
 class Answer(NamedTuple):
     """A whole result, never a part of one."""
@@ -70,7 +73,7 @@ def write_results(
         raise FormatError(f"SELECT and ASK are answered in: {', '.join(RESULT_FORMATS)}")
     output = _Capped(limits)
     results.serialize(output, RESULT_FORMATS[media_type])
-    return output.getvalue()
+    return _well_formed(output.getvalue(), media_type)
 
 
 def write_triples(triples: Iterable[ox.Triple], media_type: str | None, limits: Limits) -> bytes:
@@ -81,4 +84,11 @@ def write_triples(triples: Iterable[ox.Triple], media_type: str | None, limits: 
         triples.serialize(output, rdf_format)  # makes no Python objects, but takes no prefixes
     else:
         ox.serialize(triples, output, rdf_format, prefixes=PREFIXES)
-    return output.getvalue()
+    return _well_formed(output.getvalue(), media_type)
+
+
+def _well_formed(body: bytes, media_type: str) -> bytes:
+    """The engine writes control characters into XML, which no parser would then read."""
+    if media_type.endswith("xml") and _NOT_IN_XML.search(body):
+        raise QueryError("the result has a control character, which XML cannot hold; ask for JSON")
+    return body

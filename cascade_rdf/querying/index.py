@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from cascade_rdf.querying.diagnosis import Terms
+from cascade_rdf.querying.worker import uncounted
 from cascade_rdf.store.checkpoints import Checkpoints
 
 
@@ -24,7 +25,8 @@ def newest_index(directory: str) -> Index:
     """The store's index as last published. For functions that run in the pool."""
     index = _opened.get(directory)
     if index is None or index.version != index.checkpoints.current():
-        _opened[directory] = Index(directory)
+        with uncounted():
+            _opened[directory] = Index(directory)
         if index:
             index.hold.close()
     return _opened[directory]

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from cascade_rdf.names import PREFIXES
 
-_LETTER = r"[\w\u00b7-\U000effff]"
+_LETTER = r"[^\x00-/:-@\[-^`{-\xb6]"  # by exclusion, since a wide range is slow to compile
 _LOCAL = rf"(?:{_LETTER}|[:%]|\\.)"
 # The grammar lets these touch the next word, as in `FILTERregex(` and `ASKFROM<g>`.
 _KEYWORD = "(?i:ASK|DESCRIBE|DISTINCT|FALSE|FILTER|FROM|NAMED|PREFIX|SELECT|SERVICE|SILENT|TRUE)"

@@ -10,7 +10,9 @@ import resource
 import signal
 import socket
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import BinaryIO
 
 from cascade_rdf.errors import CascadeError
@@ -19,6 +21,7 @@ OUT_OF_MEMORY = 86  # exit status
 
 _RSS_UNIT = 1 if os.uname().sysname == "Darwin" else 1024
 _LONGEST_TIMER_S = 1e8
+_allowance: int | None = None  # bytes; None outside a worker
 
 
 def serve(descriptor: int, memory_bytes: int) -> None:
@@ -27,8 +30,7 @@ def serve(descriptor: int, memory_bytes: int) -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(ValueError, OverflowError):  # the system's own limit is lower
-        resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
+    _allow(memory_bytes)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the engine's last words mean nothing to users
     connection = socket.socket(fileno=descriptor)
     calls = connection.makefile("rb")
@@ -57,6 +59,31 @@ def _reply(calls: BinaryIO, bloated_at: int) -> bytes:
         return pickle.dumps((None, error, True))
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def _allow(memory_bytes: int) -> None:
+    """Let this process take that much more memory than it has now."""
+    global _allowance
+    _allowance = memory_bytes
+    # Without /proc there is no limit to enforce; a ValueError means that the system's is lower.
+    with suppress(FileNotFoundError, ValueError, OverflowError):
+        taken = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        resource.setrlimit(resource.RLIMIT_DATA, (taken + memory_bytes, hard))
+
+
+@contextmanager
+def uncounted() -> Iterator[None]:
+    """For opening a database, whose threads reserve memory by the core and barely touch it."""
+    if _allowance is None:
+        yield
+        return
+    _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    resource.setrlimit(resource.RLIMIT_DATA, (hard, hard))
+    try:
+        yield
+    finally:
+        _allow(_allowance)
 
 
 def _peak_bytes() -> int:

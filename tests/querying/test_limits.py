@@ -22,7 +22,7 @@ from tests.service.server import eventually
     ("query", "limits", "message"),
     [
         (SLOW, Limits(query_timeout_s=1), r"1 s \(--query-timeout\)"),
-        (HUNGRY, Limits(query_memory_mb=300), r"300 MB \(--query-memory-mb\)"),
+        (HUNGRY, Limits(query_memory_mb=30), r"30 MB \(--query-memory-mb\)"),
         (HUGE, Limits(result_mb=0.1), r"0.1 MB \(--max-result-mb\)"),
         ("ASK {} #" + "é" * 500, Limits(query_kb=1), r"1 kB \(--max-query-kb\)"),
         (DEEP, Limits(), "nested too deeply"),

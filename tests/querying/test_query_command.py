@@ -63,6 +63,7 @@ def test_text_in_csv_is_no_formula(query):
         (["missing.rq"], {}, "no file missing.rq"),
         (["ASK { ?s a cascade:Pedestrain }"], {}, "cascade:Pedestrian"),
         ([GRAPH, "--format", "csv"], {}, "turtle"),
+        ([r"SELECT ('\u0001' AS ?x) {}", "--format", "xml"], {}, "XML cannot hold"),
         ([IDS, "--format", "turtle"], {}, "csv"),
         ([], {"input": b"ASK {} # \xe9"}, "standard input is not UTF-8"),
         ([], {"input": "#" * 1_000_000}, "--max-query-kb"),

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,7 +16,7 @@ import SPARQLWrapper
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 
 from cascade_rdf import names
-from tests.service.server import serving, stock_oxigraph
+from tests.service.server import OXIGRAPH, serving, stock_oxigraph
 from tests.support import REPOSITORY, example_documents, need, run, shared
 
 DOCUMENTS = example_documents()
@@ -149,3 +151,22 @@ def test_the_example_joins_in_both_directions():
         f"Pedestrian steps out,{clips_with('Pedestrian')}\n"
     )
     assert done.stdout == f"from-cascade.rq\n{table}\nfrom-partner.rq\n{table}\n"
+
+
+def test_the_documented_curl_commands(example_server):
+    need(shutil.which("curl"), "curl")
+    commands = re.findall(r"(?m)^\$ (curl .*)", (REPOSITORY / "docs" / "endpoint.md").read_text())
+    expected = [min(DOCUMENTS), '"van-at-stop-sign"', '"@id"']
+    for command, text in zip(commands, expected, strict=True):
+        arguments = shlex.split(command.replace("http://127.0.0.1:8000", example_server.url))
+        assert text in subprocess.check_output([*arguments, "-sf", "--noproxy", "*"], text=True)
+
+
+def test_an_export_answers_in_another_triple_store_as_it_does_here(example_store, tmp_path):
+    dump, database = tmp_path / "cascade.nq", tmp_path / "database"
+    run("export", "--store", example_store.directory, "--to", "nquads", "--derived", "-o", dump)
+    subprocess.run([OXIGRAPH, "load", "--location", database, "--file", dump], check=True)
+    query = f"{PROLOGUE} SELECT * {{ ?a a cascade:Action ; cascade:causedBy ?b }} ORDER BY ?a ?b"
+    with stock_oxigraph(database, "--union-default-graph") as theirs:
+        rows = theirs.select(query)
+    assert rows and rows == list(example_store.query(query))
