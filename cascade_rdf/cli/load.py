@@ -32,7 +32,7 @@ def _files(flag: str, help: str) -> options.Decorator:
 @click.option("--forget", multiple=True, metavar="NAME", help="Drop a remembered file or waiver.")
 @click.option("--graph", metavar="IRI", help="Attach the files, any RDF, as this named graph.")
 @options.jobs
-@options.limits(*options.CLIP_LIMITS)
+@options.limits(*options.CLIP_LIMITS, "query_timeout_s", "query_memory_mb")
 def command(
     paths: tuple[Path, ...],
     directory: Path,
