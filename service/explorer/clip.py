@@ -5,15 +5,17 @@ from decimal import Decimal
 from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
-from cascade_rdf.analysis.browsing.inspection import marked, placed
-from cascade_rdf.analysis.explanation.trace import because
+from cascade_rdf.analysis.browsing.inspection import evidence_in, marked, placed
+from cascade_rdf.annotation.model import ENTITIES
 from cascade_rdf.errors import UsageError
 from cascade_rdf.mapping.outputs import RDF_SYNTAXES
 from cascade_rdf.names import CASCADE, path_segment
 from cascade_rdf.store.export import export
 
 from ..context import Served
+from ..receiving import while_connected
 from .pages import attachment, links, page, render
 from .viewer import Viewer, explained, video
 
@@ -62,8 +64,6 @@ def clip(request: Request, service: Served, clip_id: ClipId, t: str | None = Non
         findings=findings,
         downloads=DOWNLOADS,
         data_path=f"data/{path_segment(clip_id)}" if clip_id.strip(".") else None,
-        because=because,
-        cascade=CASCADE,
     )
 
 
@@ -71,6 +71,17 @@ def clip(request: Request, service: Served, clip_id: ClipId, t: str | None = Non
 def scene(request: Request, service: Served, clip_id: ClipId, t: str) -> Response:
     explanation = explained(service, service.store.document(clip_id))
     return render(request, "scene.html", scene=explanation.scene(t))
+
+
+@router.get("/clip/evidence")
+async def evidence(request: Request, service: Served, clip_id: ClipId) -> Response:
+    """Apart from the page, and in the pool: on a very long chain the rules take many seconds."""
+    document, recipe = service.store.document(clip_id), service.store.recipe
+    work = service.engine.pool.run_async(evidence_in, document, recipe)
+    found = await while_connected(request, work)
+    return await run_in_threadpool(
+        render, request, "evidence.html", evidence=found, entities=ENTITIES, cascade=CASCADE
+    )
 
 
 @router.get("/clip/video")

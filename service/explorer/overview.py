@@ -7,19 +7,18 @@ from fastapi.concurrency import run_in_threadpool
 from markupsafe import Markup
 
 from cascade_rdf.analysis.browsing.directory import Directory
-from cascade_rdf.analysis.browsing.facets import CONFORMANCE, FACETS, RULE
-from cascade_rdf.analysis.browsing.leads import lead
+from cascade_rdf.analysis.browsing.facets import CONFORMANCE, FACETS, RULE, Choice
+from cascade_rdf.analysis.browsing.leads import cell_leads, lead
 from cascade_rdf.analysis.browsing.search import Search, flattened
-from cascade_rdf.analysis.statistics import Row, Section, Statistics
+from cascade_rdf.analysis.statistics import Section, Statistics
 from cascade_rdf.drawing import report
+from cascade_rdf.drawing.charts import matrix_chart
 from cascade_rdf.drawing.markup import tag
 from cascade_rdf.validation import rules
 
 from ..context import Served
 from .pages import link, page, render, root_of
 from .summaries import Summarised
-
-_STATISTICS_PATIENCE_S = 1.0
 
 router = APIRouter()
 
@@ -28,7 +27,7 @@ router = APIRouter()
 async def overview(request: Request, service: Served, summaries: Summarised) -> Response:
     summaries.statistics.refresh()  # so that the two are worked out side by side
     directory, is_current = await summaries.directory.required()
-    statistics = await summaries.statistics.get(_STATISTICS_PATIENCE_S)
+    statistics = await summaries.statistics.get()
     search = Search(directory)
 
     def draw() -> Response:
@@ -56,16 +55,21 @@ def _panels(
 ) -> list[tuple[Section, Markup]]:
     """Each section that counts anything, drawn with links to its clips."""
 
-    def drawn(section: Section) -> Markup:
-        def address(row: Row) -> str | None:
-            choice = lead(directory, section, row)
-            return choice and link(root, "clips", [choice])
+    def address(choice: Choice | None) -> str | None:
+        return choice and link(root, "clips", [choice])
 
-        if section.form != "table":
-            return report.figure(section.chart(address))
+    def drawn(section: Section) -> Markup:
+        if section.form == "matrix":
+            labels, values, _ = zip(*section.rows, strict=True)
+            cells = [list(map(address, row)) for row in cell_leads(directory, section)]
+            chart = matrix_chart(labels, section.columns, values, title=section.title, links=cells)
+            return report.figure(chart)
+        leads = {row: address(lead(directory, section, row)) for row in section.rows}
+        if section.form == "bars":
+            return report.figure(section.chart(leads.get))
         rows = (
-            [tag("a", row.label, href=href) if (href := address(row)) else row.label, *row.values]
-            for row in section.rows
+            [tag("a", row.label, href=href) if href else row.label, *row.values]
+            for row, href in leads.items()
         )
         return report.table([section.heading, *section.columns], rows)
 

@@ -2,7 +2,7 @@
 
 import json
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -20,7 +20,6 @@ from ..submissions.reviewing import PAGE, Flow
 from .pages import links, page, render
 from .viewer import Viewer, explained, video
 
-_STATES = ("pending", "passed", "failed")
 Number = Annotated[int, Query(ge=0, lt=2**63)]
 
 router = APIRouter()
@@ -40,7 +39,7 @@ def queue(
     after: Number = 0,
 ) -> Response:
     found = workflow.submissions.find(Filter(None if state == "all" else state), after, PAGE + 1)
-    counts = {one: workflow.submissions.count(Filter(one)) for one in _STATES}  # type: ignore[arg-type]
+    counts = {one: workflow.submissions.count(Filter(one)) for one in get_args(State)}
     return _private(
         render(
             request,

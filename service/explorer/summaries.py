@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 from typing import Annotated, Generic, NamedTuple, TypeVar
 
 from fastapi import Depends, Request
@@ -37,22 +38,26 @@ class Summary(Generic[T]):
         self._service, self._read = service, read
         self._newest: tuple[str, T] | None = None
         self._run: asyncio.Task[None] | None = None
+        self._started_at = 0.0
 
     def refresh(self) -> asyncio.Task[None] | None:
         """The run that is under way, started now if need be; None if nothing is to be done."""
         if self._newest and self._newest[0] == self._service.store.version:
             return None
-        if self._run is None or self._run.done():
-            self._run = asyncio.create_task(self._work_out())
+        if self._run and self._run.done():
+            ended, self._run = self._run, None
+            ended.result()  # a failure reaches one request, and the next tries again
+        if self._run is None:
+            self._run, self._started_at = asyncio.create_task(self._work_out()), monotonic()
         return self._run
 
-    async def get(self, patience_s: float = PATIENCE_S) -> Known[T] | None:
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + patience_s
-        while (run := self.refresh()) and loop.time() < deadline:
-            await asyncio.wait([run], timeout=deadline - loop.time())
-            if run.done():
-                run.result()
+    async def get(self) -> Known[T] | None:
+        """Patience counts from the start of a run, so that a long one slows only the first page."""
+        asked_at = monotonic()
+        while run := self.refresh():
+            if (left_s := min(asked_at, self._started_at) + PATIENCE_S - monotonic()) <= 0:
+                break
+            await asyncio.wait([run], timeout=left_s)
         return self._newest and Known(self._newest[1], is_current=run is None)
 
     async def required(self) -> Known[T]:

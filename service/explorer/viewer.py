@@ -9,15 +9,13 @@ from pathlib import Path
 from fastapi import Request, Response
 from fastapi.responses import FileResponse
 
-from cascade_rdf.analysis.browsing.inspection import Keypoint, keypoints
+from cascade_rdf.analysis.browsing.inspection import Keypoint, explanation_of, keypoints
 from cascade_rdf.analysis.explanation import Explanation, Scene
 from cascade_rdf.annotation.documents import Document
 from cascade_rdf.drawing.timeline import Timeline
 from cascade_rdf.errors import NotFoundError
-from cascade_rdf.mapping.clips import Clip
 from cascade_rdf.names import path_segment
 from cascade_rdf.querying.errors import RefusedError
-from cascade_rdf.shards import Recipe
 
 from ..context import Service, service_of
 from .pages import HEADERS
@@ -54,14 +52,12 @@ class Viewer:
         )
 
 
+_explained = lru_cache(maxsize=16)(explanation_of)
+
+
 def explained(service: Service, document: Document) -> Explanation:
     """The same object for a while, since a slider asks for many scenes of one clip."""
     return _explained(document, service.store.recipe)
-
-
-@lru_cache(maxsize=16)
-def _explained(document: Document, recipe: Recipe) -> Explanation:
-    return Explanation(Clip.read(document, recipe.base, recipe.limits.for_stored_clips()), recipe)
 
 
 def video(request: Request, clip_id: str) -> Response:

@@ -56,21 +56,21 @@ def _linked(*links: str) -> str:
 FACETS = {
     facet.name: facet
     for facet in (
-        Facet("scenario", "Scenario", _HAS, ("Scenario",), "matches"),
-        Facet("agent", "Agent", _HAS, _AGENTS, "agents"),
+        Facet("scenario", "Scenario", _HAS, ("Scenario",), "occurrence"),
+        Facet("agent", "Agent", _HAS, _AGENTS, "agent"),
         Facet(
             "ego-action",
             "Ego action",
             "?action a cascade:EgoAction, $value ; cascade:inClip ?clip .",
             _ACTIONS,
-            "actions",
+            "action",
         ),
         Facet(
             "agent-action",
             "Agent action",
             "?action a cascade:AgentAction, $value ; cascade:inClip ?clip .",
             _ACTIONS,
-            "actions",
+            "action",
         ),
         Facet(
             "cause",
@@ -79,25 +79,43 @@ FACETS = {
             (*CAUSING, "LightState", "Condition", "ActorProperty", "Unknown", "OtherCause"),
         ),
         Facet(DEPTH, "Chain depth", "?clip a cascade:Clip ; cascade:chainDepth $value ."),
-        Facet("condition", "Condition", _HAS, ("Condition",), "segments"),
-        Facet("environment", "Environment", _HAS, ("Environment",), "environments"),
-        Facet("object", "Object or light", _HAS, ("TrafficObject", "LightState"), "records"),
+        Facet("condition", "Condition", _HAS, ("Condition",), "segment"),
+        Facet("environment", "Environment", _HAS, ("Environment",), "environment"),
+        Facet("object", "Object or light", _HAS, ("TrafficObject", "LightState"), "record"),
         Facet(CONFORMANCE, "Conformance", ""),
-        Facet(RULE, "Finding", "", counted="findings"),
-        Facet("has", "Has", _HAS, counted="records"),
-        Facet("direct-cause", "Direct cause", _linked("becauseOf"), counted="references"),
-        Facet("influence", "Influence", _linked("influencer"), counted="references"),
+        Facet(RULE, "Finding", "", counted="finding"),
+        Facet("has", "Has", _HAS, counted="record"),
+        Facet(
+            "annotated",
+            "Annotated as",
+            "GRAPH ?clip { ?record cascade:inClip ?clip ; a $value }",
+            counted="record",
+        ),
+        Facet(
+            "link",
+            "Action, and its direct cause",
+            "?action cascade:becauseOf ?cause ; cascade:inClip ?clip ; a $value .\n"
+            "?cause a $reason .",
+            counted="reference",
+        ),
+        Facet(
+            "annotated-targeted",
+            "Action with a target, annotated as",
+            "GRAPH ?clip { ?action cascade:actionTarget ?target ; a $value }",
+            counted="reference",
+        ),
+        Facet("influence", "Influence", _linked("influencer"), counted="reference"),
         Facet(
             "source",
             "Cause, influence or target",
             _linked("becauseOf", "influencer", "actionTarget"),
-            counted="references",
+            counted="reference",
         ),
         Facet(
             "targeted",
             "Action with a target",
             "?action cascade:actionTarget ?target ; cascade:inClip ?clip ; a $value .",
-            counted="references",
+            counted="reference",
         ),
         Facet(
             REACTION,

@@ -1,10 +1,11 @@
-"""What is shown on a clip's picture: findings at their records, and keypoints on its video."""
+"""A close look at one clip: its findings at their records, its evidence, and its keypoints."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
+from cascade_rdf.analysis.explanation import Evidence, Explanation
 from cascade_rdf.annotation.documents import Document
 from cascade_rdf.annotation.model import Annotation
 from cascade_rdf.annotation.sources import Upload, read_documents
@@ -39,6 +40,15 @@ class Inspected:
     file: FileReport
     findings: list[Placed]
     timeline: Timeline | None  # None for input that could not be read
+
+
+def explanation_of(document: Document, recipe: Recipe) -> Explanation:
+    """Of a document that a store has accepted."""
+    return Explanation(Clip.read(document, recipe.base, recipe.limits.for_stored_clips()), recipe)
+
+
+def evidence_in(document: Document, recipe: Recipe) -> tuple[Evidence, ...]:
+    return explanation_of(document, recipe).scenarios
 
 
 def placed(findings: Iterable[Finding], clip_iri: str) -> list[Placed]:

@@ -86,7 +86,7 @@ class Search:
 
     @property
     def counted(self) -> tuple[int, str] | None:
-        """For a single choice, how many things of its kind the clips hold: `(23, "agents")`."""
+        """For a single choice, how many things of its kind the clips hold: `(23, "agent")`."""
         if len(self.choices) != 1 or self.words or not FACETS[self.choices[0].facet].counted:
             return None
         return self.directory.holding(self.choices[0]).things, FACETS[self.choices[0].facet].counted

@@ -56,7 +56,7 @@ def forest() -> dict[str, tuple[Branch, ...]]:
         return Branch(terms[name], tuple(map(branch, vocabulary().children(name))))
 
     roots = [branch(name) for name, term in terms.items() if not term.parents]
-    roots.sort(key=lambda root: (not root.children, root.term.label))
+    roots.sort(key=lambda root: (-len(vocabulary().descendants(root.term.name)), root.term.label))
     return {
         "Classes": tuple(root for root in roots if not root.term.kind.endswith("property")),
         "Properties": tuple(root for root in roots if root.term.kind.endswith("property")),

@@ -1,6 +1,6 @@
 // The page of one clip. The time and the chosen records are kept in its address.
 
-import { remember } from "./site.js";
+import { element, remember, request } from "./site.js";
 import { Viewer } from "./viewer.js";
 
 const REMEMBER_AFTER_MS = 200; // browsers limit how often the address may change
@@ -25,3 +25,13 @@ if (opened.has("record")) {
 const menu = document.querySelector(".menu");
 addEventListener("click", (event) => event.target.closest(".menu summary") || (menu.open = false));
 addEventListener("keydown", (event) => event.key === "Escape" && (menu.open = false));
+
+const evidence = document.getElementById("evidence");
+try {
+  evidence.innerHTML = await (await request(evidence.dataset.source)).text();
+  for (const { id, dataset } of evidence.querySelectorAll(".scenario")) {
+    document.querySelector(".facts").append(element("a", { class: "chip", href: `#${id}` }, dataset.label));
+  }
+} catch (error) {
+  evidence.replaceChildren(element("p", { class: "error", role: "alert" }, error.message));
+}

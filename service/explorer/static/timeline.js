@@ -3,6 +3,7 @@
 import { element } from "./site.js";
 
 const MOST_NAMED = 6;
+const MARK = /; (?:violation|warning|match): /; // in a title, findings follow the record's name
 
 export class Timeline {
   /** `onChoose` is called with the chosen keys, and the first of their records. */
@@ -75,7 +76,9 @@ export class Timeline {
 
   #describe(causes, effects) {
     const named = (keys) => {
-      const titles = [...keys].flatMap((key) => this.byKey.get(key)?.firstChild.textContent ?? []);
+      const titles = [...keys]
+        .flatMap((key) => this.byKey.get(key)?.querySelector("title").textContent ?? [])
+        .map((title) => (keys === this.chosen ? title : title.split(MARK)[0]));
       const more = titles.length - MOST_NAMED;
       return titles.slice(0, MOST_NAMED).join("; ") + (more > 0 ? `; and ${more} more` : "");
     };

@@ -29,12 +29,13 @@ async function check() {
     const url = address("validate/report", { profile: profile.value, name: file.name });
     part("report").innerHTML = await (await request(url, { method: "POST", body, signal })).text();
     for (const place of document.querySelectorAll(".viewer")) new Viewer(place);
+    status.textContent = `Checked ${file.name}.`;
   } catch (error) {
     if (signal.aborted) return;
     say(part("error"), error.message);
+    status.textContent = "";
   }
   status.className = "quiet";
-  status.textContent = file.name;
 }
 
 // Emptied first, so that choosing the same file again, once it is mended, is a change too.

@@ -10,13 +10,12 @@ const KEYPOINT_S = 0.5;
 export class Viewer {
   /** `headers` go with each request. `onChange` is called when the user moves or chooses. */
   constructor(place, { scope = place, headers, onChange = () => {} } = {}) {
-    Object.assign(this, { place, headers, onChange });
+    Object.assign(this, { place, scope, headers, onChange });
     this.slider = place.querySelector(".ruler input");
     this.video = place.querySelector("video");
     this.keypoints = [...place.querySelectorAll(".keypoint")];
-    this.pointers = [...scope.querySelectorAll(".points")];
     this.timeline = new Timeline(place.querySelector(".stage"), (...chosen) => this.#chose(...chosen));
-    for (const pointer of this.pointers) pointer.addEventListener("click", () => this.#point(pointer));
+    scope.addEventListener("click", ({ target }) => target.matches(".points") && this.#point(target));
     if (this.slider) this.#attachSlider();
     if (this.video) this.#attachVideo();
   }
@@ -33,7 +32,7 @@ export class Viewer {
   }
 
   #chose(keys, record) {
-    for (const pointer of this.pointers) {
+    for (const pointer of this.scope.querySelectorAll(".points")) {
       pointer.setAttribute("aria-pressed", pointer.dataset.keys === keys.join(" "));
     }
     const entities = [...keys, record?.dataset.owner];

@@ -1,0 +1,43 @@
+"""What depends only on the data is worked out once for each version, however many ask."""
+
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+
+from cascade_rdf.errors import StorageError
+from cascade_rdf.limits import Limits
+from cascade_rdf.service.explorer import summaries
+from tests.explorer.counting import read
+
+
+def test_one_run_a_version_with_older_figures_meanwhile(tmp_path, monkeypatch):
+    store = SimpleNamespace(directory=tmp_path)
+    summary = summaries.Summary(SimpleNamespace(store=store, limits=Limits()), read)
+
+    def change(version, patience_s):
+        store.version = version
+        (tmp_path / "version").write_text(version)
+        monkeypatch.setattr(summaries, "PATIENCE_S", patience_s)
+
+    async def ask():
+        change("1", 0)
+        with pytest.raises(summaries.NotReadyError):
+            await summary.required()
+        change("1", 120)
+        answers = await asyncio.gather(*(summary.get() for _ in range(20)))
+        assert set(answers) == {("summary 1", True)}
+        (tmp_path / "hold").touch()
+        change("2", 0.05)
+        assert await summary.get() == ("summary 1", False)
+        (tmp_path / "hold").unlink()
+        change("2", 120)
+        assert await summary.get() == await summary.get() == ("summary 2", True)
+        change("!", 120)
+        with pytest.raises(StorageError):
+            await summary.get()
+        change("3", 120)
+        assert await summary.get() == ("summary 3", True)
+
+    asyncio.run(ask())
+    assert (tmp_path / "runs").read_text() == "12!3"
