@@ -27,3 +27,7 @@ class StoreBusyError(UsageError):
 
 class StorageError(CascadeError):
     """The store could not be read or written, as on a full disk."""
+
+
+class WorkerError(UsageError):
+    """The processes or the cluster that were to do the work are gone, or unfit for it."""

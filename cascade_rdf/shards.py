@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -14,7 +14,7 @@ from typing import TypeVar
 import pyoxigraph as ox
 
 from cascade_rdf.annotation.documents import Document, Problem
-from cascade_rdf.errors import DataError
+from cascade_rdf.errors import DataError, WorkerError
 from cascade_rdf.limits import DEFAULT_LIMITS, Limits
 from cascade_rdf.mapping.clips import Clip
 from cascade_rdf.names import DEFAULT_BASE
@@ -23,6 +23,8 @@ from cascade_rdf.names import DEFAULT_BASE
 SHARD_BYTES = 300_000
 SHARD_CLIPS = 100
 _NTRIPLES_DILUTION = 10
+#: Results wait in memory for their turn, so even the largest cluster gets no more at once.
+MOST_IN_FLIGHT = 256
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -114,7 +116,8 @@ def map_shards(
 ) -> Iterator[Result]:
     """`map(work, shards)` with a bounded number in flight: on `executor`, or on `jobs` processes.
 
-    A job too small to repay starting processes runs in this one.
+    A job too small to repay starting processes runs in this one. An executor whose size
+    can change, as a cluster's does, gives it as `workers`.
     """
     shards = iter(shards)
     first = list(islice(shards, 4))
@@ -132,10 +135,15 @@ def map_shards(
     try:
         for shard in chain(first, shards):
             in_flight.append(executor.submit(work, shard))
-            if len(in_flight) > 4 * (jobs or os.cpu_count() or 1):
+            workers = getattr(executor, "workers", None) or jobs or os.cpu_count() or 1
+            while len(in_flight) >= min(4 * workers, MOST_IN_FLIGHT):
                 yield in_flight.popleft().result()
         while in_flight:
             yield in_flight.popleft().result()
+    except BrokenExecutor:
+        raise WorkerError(
+            "a worker process was killed, perhaps for lack of memory; try again with fewer --jobs"
+        ) from None
     finally:
         for future in in_flight:
             future.cancel()

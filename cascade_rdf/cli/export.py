@@ -3,6 +3,7 @@
 import csv
 import sys
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import click
@@ -23,23 +24,25 @@ from cascade_rdf.mapping.conversion import FORMATS
     type=options.EXISTING_FILE,
     help="Only these: an id to a line, or the first column of a CSV file.",
 )
+@click.option(
+    "--clips-per-file",
+    type=click.IntRange(1),
+    help="Fill the folder -o with compressed N-Quads files, for a bulk loader.",
+)
 @options.output
 @options.jobs
 def command(
     directory: Path,
     to: str,
-    derived: bool,
     clips: Path | None,
     output: Path | None,
-    jobs: int | None,
+    **choices: Any,
 ) -> None:
     """Write the asserted graphs, which load again; with --to json, the original documents."""
     with Store(directory) as store:
         chosen = _listed(clips, store) if clips else None
         with progress_bar("Exporting", lambda: len(chosen or store.clip_ids())) as progress:
-            report = export(
-                store, to, output, derived=derived, clips=chosen, jobs=jobs, progress=progress
-            )
+            report = export(store, to, output, clips=chosen, progress=progress, **choices)
     say_outcome(report)
     if output:
         say(report)

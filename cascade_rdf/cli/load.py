@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ def _files(flag: str, help: str) -> options.Decorator:
 @_files("--ontology", "Your own axioms.")
 @click.option("--forget", multiple=True, metavar="NAME", help="Drop a remembered file or waiver.")
 @click.option("--graph", metavar="IRI", help="Attach the files, any RDF, as this named graph.")
-@options.jobs
+@options.workers
 @options.limits(*options.CLIP_LIMITS, "query_timeout_s", "query_memory_mb")
 def command(
     paths: tuple[Path, ...],
@@ -40,6 +41,7 @@ def command(
     graph: str | None,
     limits: Limits,
     jobs: int | None,
+    executor: Executor | None,
     **choices: Any,
 ) -> None:
     """Read, validate, infer and index files and folders of annotations.
@@ -54,7 +56,7 @@ def command(
     with Store(directory, create=True, base=base, limits=limits) as store:
         if graph:
             say(f"Attached {store.attach(paths, graph)} triples as <{graph}>.")
-        elif load_and_report(store, paths, jobs=jobs, **choices).problems:
+        elif load_and_report(store, paths, jobs=jobs, executor=executor, **choices).problems:
             sys.exit(1)
 
 

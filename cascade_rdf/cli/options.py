@@ -83,3 +83,31 @@ base = setting("--base", help="The IRI under which clips are named.")
 jobs = setting(
     "--jobs", type=click.IntRange(1), help="Worker processes. By default, one for each core."
 )
+
+
+def workers(command: Callable[..., Any]) -> Callable[..., Any]:
+    """`--jobs`, and `--scheduler`, which the command receives connected, as `executor`."""
+
+    @wraps(command)
+    def connected(*args: Any, scheduler: str | None, scheduler_timeout: float, **given: Any) -> Any:
+        if scheduler is None:
+            return command(*args, executor=None, **given)
+        import logging
+
+        from cascade_rdf.cluster import Cluster
+
+        logging.disable()  # Dask logs tracebacks for what it mends, and for what Cluster reports
+        try:
+            with Cluster(scheduler, scheduler_timeout) as cluster:
+                return command(*args, executor=cluster, **given)
+        finally:
+            logging.disable(logging.NOTSET)
+
+    address = setting("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")
+    timeout = setting(
+        "--scheduler-timeout",
+        default=30.0,
+        type=click.FloatRange(0, min_open=True),
+        help="Seconds to wait for the scheduler, or for a worker.",
+    )
+    return jobs(address(timeout(connected)))

@@ -41,7 +41,7 @@ from cascade_rdf.scoring import KINDS, Scores, compare, score
 @click.option("--seed", default=0, show_default=True, help="Seed of the bootstrap.")
 @options.output_format("table", "json", "html")
 @options.output
-@options.jobs
+@options.workers
 @options.limits(*options.CLIP_LIMITS)
 def command(
     truth: tuple[Path, ...],

@@ -27,7 +27,7 @@ _RENDERINGS = {"text": Report.text, "json": Report.json, "turtle": Report.turtle
 @click.option("--shapes", multiple=True, type=options.EXISTING_FILE, help="Your own SHACL shapes.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Waive a rule.")
 @click.option("--summary", is_flag=True, help="Print only the count of findings by rule.")
-@options.jobs
+@options.workers
 @options.limits(*options.CLIP_LIMITS)
 def command(paths: tuple[Path, ...], output_format: str, summary: bool, **choices: Any) -> None:
     """Check files and folders of annotations, JSON or RDF, against the SHACL shapes.

@@ -81,11 +81,4 @@ def _read(files: Files) -> dict[str, str]:
 
 @cache
 def _shipped() -> bytes:
-    package = Path(resources.__file__).parent
-    folders = [resources.ONTOLOGY, resources.SHAPES, *(package / stage for stage in _STAGES)]
-    digest = hashlib.sha256()
-    for folder in folders:
-        for path in sorted(folder.rglob("*.*")):
-            if path.suffix in (".py", ".ttl", ".tsv"):
-                digest.update(path.read_bytes())
-    return digest.digest()
+    return resources.digest(*_STAGES)

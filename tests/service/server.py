@@ -86,16 +86,20 @@ def serving(*arguments, port=0, **options):
 OXIGRAPH = Path(sys.executable).with_name("oxigraph")
 
 
-def stock_oxigraph(database, *flags):
+def stock_oxigraph(database, *flags, verb="serve-read-only"):
     """The stock server on a database folder, for a `with` block."""
     port = free_port()
+    return listening([OXIGRAPH, verb, "-l", database, "-b", f"127.0.0.1:{port}", *flags], port)
 
-    def listening(server):
+
+def listening(command, port, **options):
+    """Any server that `command` starts on a loopback port, for a `with` block."""
+
+    def accepts(server):
         with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
             return f"http://127.0.0.1:{port}"
 
-    address = f"127.0.0.1:{port}"
-    return _running([OXIGRAPH, "serve-read-only", "-l", database, "-b", address, *flags], listening)
+    return _running(command, accepts, **options)
 
 
 def free_port():
