@@ -2,12 +2,13 @@
 
 import sys
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cascade_rdf.mapping.clips import Clip
 from cascade_rdf.reasoning import own_rules
 from cascade_rdf.reasoning.closure import Budget, Closure
 from cascade_rdf.reasoning.knowledge import Knowledge, knowledge, lines_of
+from cascade_rdf.reasoning.rules import Topic
 from cascade_rdf.shards import Recipe, Shard
 
 #: What users' rules and axioms may take before they count as endless, beyond what any clip of that
@@ -56,12 +57,15 @@ def _shipped_lines(shard: Shard, recipe: Recipe) -> list[list[str]]:
     ]
 
 
-def shipped_closure(shard: Shard, recipe: Recipe) -> Closure:
-    known = knowledge(recipe.axioms)
+def shipped_closure(shard: Shard, recipe: Recipe, goals: Iterable[Topic] | None = None) -> Closure:
+    """With `goals`, complete only on those topics."""
+    plan = knowledge(recipe.axioms).shipped_plan
+    if goals is not None:
+        plan = plan.towards(goals)
     budget = _budget_for(shard.clips) if recipe.axioms else None
     closure = Closure(shard.graph, _asserted_lines(shard), budget)
-    known.apply_axioms(closure)
-    known.apply_shipped_rules(closure)
+    plan.apply_axioms(closure)
+    plan.apply_rules(closure)
     return closure
 
 

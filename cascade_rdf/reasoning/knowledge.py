@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import groupby
 
 import pyoxigraph as ox
 
@@ -11,7 +10,8 @@ from cascade_rdf.annotation.rdf_files import parse_rdf
 from cascade_rdf.errors import DataError, UsageError
 from cascade_rdf.names import CASCADE, RDFS
 from cascade_rdf.reasoning.axioms import Axioms
-from cascade_rdf.reasoning.closure import Closure, Program
+from cascade_rdf.reasoning.closure import Closure
+from cascade_rdf.reasoning.plans import Plan
 from cascade_rdf.reasoning.reader import read_rules
 from cascade_rdf.reasoning.rules import ANY_TYPE, ANYTHING, Rule, Topic
 from cascade_rdf.validation.shacl import ShapesGraph, UnsupportedError, sh
@@ -52,35 +52,12 @@ class Knowledge:
         return sorted(rules, key=lambda rule: rule.order)
 
     @cached_property
-    def _entailment(self) -> Program:
-        return Program(self.axioms.rules)
+    def shipped_plan(self) -> Plan:
+        return Plan(self.axioms.rules, shipped_rules())
 
     @cached_property
-    def _strata(self) -> list[Program]:
-        strata = groupby(shipped_rules(), lambda rule: rule.order)
-        return [Program([*self.axioms.rules, *rules]) for _, rules in strata]
-
-    @cached_property
-    def _own_program(self) -> Program:
-        return Program([*self.axioms.rules, *self.own_rules])
-
-    def apply_axioms(self, closure: Closure) -> None:
-        classes = closure.graph().query("SELECT DISTINCT ?class { [] a ?class }")
-        assert isinstance(classes, ox.QuerySolutions)
-        due = self._entailment.readers(str(row[0]) for row in classes)
-        due.update(at for at, rule in enumerate(self.axioms.rules) if rule.family != "classes")
-        closure.run(self._entailment, due)
-
-    def apply_shipped_rules(self, closure: Closure) -> None:
-        for stratum in self._strata:
-            self._apply(stratum, closure)
-
-    def apply_own_rules(self, closure: Closure) -> None:
-        self._apply(self._own_program, closure)
-
-    def _apply(self, program: Program, closure: Closure) -> None:
-        """For a graph that is already closed under the axioms, which stay in force."""
-        closure.run(program, range(len(self.axioms.rules), len(program.rules)))
+    def own_plan(self) -> Plan:
+        return Plan(self.axioms.rules, self.own_rules, stratified=False)
 
     @cached_property
     def ontology_lines(self) -> frozenset[str]:
@@ -88,7 +65,7 @@ class Knowledge:
         graph = ox.Store()
         graph.extend(self.quads)
         closure = Closure(graph, set(lines_of(graph)))
-        self.apply_axioms(closure)
+        self.shipped_plan.apply_axioms(closure)
         return frozenset(lines_of(closure.graph()))
 
     @cached_property

@@ -44,7 +44,7 @@ class Job:
         triples = self.triples + self.knowledge.ontology_for_own_rules
         graph.load(triples, ox.RdfFormat.N_TRIPLES, lenient=True)
         closure = Closure(graph, set(lines_of(graph)), self.budget, f"{self.clip_iri}/node/")
-        self.knowledge.apply_own_rules(closure)
+        self.knowledge.own_plan.apply_rules(closure)
         return closure
 
 
@@ -68,10 +68,9 @@ def derive(job: Job) -> list[str]:
 
 
 def check(job: Job) -> None:
-    """Raise `UsageError` for a rule that cannot run, or a term that could match nothing."""
+    """Raise `UsageError` for a rule that cannot run, or a `cascade:` term that does not exist."""
     known, terms = job.knowledge, vocabulary().terms
-    own_terms = {topic for rule in known.own_rules for topic in rule.writes}
-    own_terms.update(str(quad.subject) for quad in known.own_axioms if quad.predicate == TYPE)
+    own_terms = {str(quad.subject) for quad in known.own_axioms if quad.predicate == TYPE}
     for place, term in _terms_relied_on(known):
         name = term[1:-1].removeprefix(CASCADE)
         if term.startswith(f"<{CASCADE}") and name and name not in terms and term not in own_terms:
@@ -96,4 +95,4 @@ def _terms_relied_on(known: Knowledge) -> Iterator[tuple[str, str]]:
     for quad in known.own_axioms:
         yield from (("the ontology given", str(term)) for term in quad.triple)
     for rule in known.own_rules:
-        yield from ((rule.name, topic) for topic in sorted(rule.constants))
+        yield from ((rule.name, topic) for topic in sorted(rule.constants | rule.writes))

@@ -14,7 +14,7 @@ from cascade_rdf.querying.diagnosis import syntax_error
 from cascade_rdf.querying.guards import parse_error, refuse_service
 from cascade_rdf.querying.tokens import Token, tokenize
 from cascade_rdf.reasoning.rules import ANY_TYPE, ANYTHING, RULES, Rule
-from cascade_rdf.reasoning.sparql import check_allowed, split_construct, topics
+from cascade_rdf.reasoning.sparql import as_subquery, check_allowed, split_construct, topics
 from cascade_rdf.validation.shacl import ShapesGraph, Term, UnsupportedError, Validator, sh
 from cascade_rdf.validation.shacl.graph import FIRST, TYPE
 from cascade_rdf.validation.shacl.shapes import TARGETS, declared_prefixes, read_shapes, targets
@@ -124,13 +124,10 @@ class _Reader:
                 raise UsageError(f"sh:{kind} must be an IRI")
             yield kind, str(value)
         for target in self.graph.values(self.shape, sh("target")):
-            self.prefixes |= declared_prefixes(self.graph, target)
             if not (select := self.graph.text(target, sh("select"))):
                 raise UnsupportedError("sh:target without sh:select")
-            select, tokens = self._checked(select, self.prefixes)
-            if tokens[0].key != "SELECT":
-                raise UsageError("sh:select must begin with SELECT; use sh:prefixes for prefixes")
-            yield "target", f"{{ {select}\n}}"
+            prefixes = self.prefixes | declared_prefixes(self.graph, target)
+            yield "target", as_subquery(*self._checked(select, prefixes))
 
     def _order(self, node: Term) -> Decimal:
         order = self.graph.value(node, sh("order"))

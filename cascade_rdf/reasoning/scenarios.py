@@ -1,7 +1,7 @@
 """Why a clip has its scenario labels: the rule that gave each, and the facts that it matched."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
@@ -36,29 +36,45 @@ class ScenarioMatch:
     facts: tuple[ox.Triple, ...]
 
 
-def scenario_matches(clip: Clip, recipe: Recipe | None = None) -> list[ScenarioMatch]:
+def scenario_matches(
+    clip: Clip, recipe: Recipe | None = None, among: Iterable[str] | None = None
+) -> list[ScenarioMatch]:
     """Each label that a rule gives, by scenario and bearer.
 
     With a store's recipe, that includes users' rules for their own subclasses of `Scenario`.
+    `among` has the IRIs of the shipped scenarios to look for, which spares the rules for the rest.
     """
     recipe = recipe or Recipe()
-    closure = shipped_closure(Shard([clip]), recipe)
-    matches = _matches(shipped_rules(), closure, knowledge(recipe.axioms))
+    known = knowledge(recipe.axioms)
+    labels = _labels(shipped_rules(), known)
+    if among is not None:
+        sought = {f"<{iri}>" for iri in among}
+        labels = [(rule, topic) for rule, topic in labels if topic in sought]
+    goals = None if recipe.rules else [topic for _, topic in labels]
+    closure = shipped_closure(Shard([clip]), recipe, goals)
+    matches = _matches(labels, closure, known)
     if recipe.rules:
         matches += own_rules.in_worker(_own_matches, job(clip, closure.derived, recipe))
     return sorted(matches, key=lambda match: (match.scenario, match.focus, match.rule))
 
 
 def _own_matches(work: own_rules.Job) -> list[ScenarioMatch]:
-    return _matches(work.knowledge.own_rules, work.closure(), work.knowledge)
+    known = work.knowledge
+    return _matches(_labels(known.own_rules, known), work.closure(), known)
 
 
-def _matches(rules: list[Rule], closure: Closure, known: Knowledge) -> list[ScenarioMatch]:
+def _labels(rules: list[Rule], known: Knowledge) -> list[tuple[Rule, Topic]]:
+    """Each rule that gives a scenario, with that scenario."""
+    written = ((rule, topic) for rule in rules for topic in rule.writes)
+    return [label for label in written if _SCENARIO in known.axioms.superclasses(label[1])]
+
+
+def _matches(
+    labels: list[tuple[Rule, Topic]], closure: Closure, known: Knowledge
+) -> list[ScenarioMatch]:
     return [
         match
-        for rule in rules
-        for topic in rule.writes
-        if _SCENARIO in known.axioms.superclasses(topic)
+        for rule, topic in labels
         for match in _matches_of(rule, topic, closure.graph(rule.reads | rule.writes), known)
     ]
 

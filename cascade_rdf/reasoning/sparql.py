@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cascade_rdf.errors import UsageError
-from cascade_rdf.querying.tokens import Token
+from cascade_rdf.querying.tokens import Token, first_keyword
 from cascade_rdf.reasoning.rules import ANY_TYPE, ANYTHING, Topic
 
 _TERMS = frozenset({"variable", "iri", "name", "blank"})
@@ -28,12 +28,12 @@ class Construct(NamedTuple):
 
 def split_construct(query: str, tokens: list[Token]) -> Construct:
     """The parts of a query that is known to parse."""
-    keys = [token.key for token in tokens]
-    form = next(at for at, key in enumerate(keys) if key not in ("", "BASE", "PREFIX"))
-    if keys[form] != "CONSTRUCT":
-        raise UsageError(f"sh:construct must hold a CONSTRUCT query, not {keys[form]}")
+    form = _form(tokens, "CONSTRUCT")
     template = _group(tokens, form)
-    pattern = template if keys[form + 1] == "WHERE" else _group(tokens, template.stop)
+    pattern = template if tokens[form + 1].key == "WHERE" else _group(tokens, template.stop)
+    bound = {"this", *_variables(tokens[pattern.start :])}
+    if unbound := _variables(tokens[template]) - bound:
+        raise UsageError(f"its template has ?{min(unbound)}, which nothing in its pattern binds")
     return Construct(
         query[: tokens[form].start],
         query[tokens[template.start].end : tokens[template.stop - 1].start],
@@ -42,6 +42,34 @@ def split_construct(query: str, tokens: list[Token]) -> Construct:
         topics(tokens[pattern]),
         topics(tokens[template]),
     )
+
+
+def as_subquery(query: str, tokens: list[Token]) -> str:
+    """A SELECT in braces, with its names written out, as it cannot take its prefixes along.
+
+    >>> from cascade_rdf.querying.tokens import tokenize
+    >>> query = "PREFIX u: <urn:> SELECT * { ?x a u:A }"
+    >>> as_subquery(query, tokenize(query))
+    '{ SELECT * { ?x a <urn:A> } }'
+    """
+    body = tokens[_form(tokens, "SELECT") :]
+    text = query[: body[-1].end]
+    for token in reversed(body):
+        if token.iri is not None:
+            text = f"{text[: token.start]}<{token.iri}>{text[token.end :]}"
+    return f"{{ {text[body[0].start :]} }}"
+
+
+def _form(tokens: list[Token], expected: str) -> int:
+    """Where the prologue ends."""
+    form = first_keyword(tokens)
+    if form.key != expected:
+        raise UsageError(f"sh:{expected.lower()} must hold a {expected} query, not {form.key}")
+    return tokens.index(form)
+
+
+def _variables(tokens: list[Token]) -> set[str]:
+    return {token.text[1:] for token in tokens if token.kind == "variable"}
 
 
 def _group(tokens: list[Token], after: int) -> slice:
@@ -106,9 +134,5 @@ def check_allowed(tokens: list[Token]) -> None:
             body = _group(tokens, at)
             selected = tokens[at : body.start]
             selects_all = any(one.key == "*" and not one.in_expression for one in selected)
-            if _has_this(tokens[body]) and not (selects_all or _has_this(selected)):
+            if "this" in _variables(tokens[body]) - _variables(selected) and not selects_all:
                 raise UsageError("a subquery that uses $this must also select it")
-
-
-def _has_this(tokens: list[Token]) -> bool:
-    return any(token.text in ("$this", "?this") for token in tokens)

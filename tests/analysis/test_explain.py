@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given
 
-from cascade_rdf import Store, read
+from cascade_rdf import Limits, Store, read
 from cascade_rdf.analysis.explanation import explain
 from cascade_rdf.analysis.explanation.sentences import VERBS
 from cascade_rdf.cli import main
@@ -109,7 +109,7 @@ def test_the_longest_chain_that_a_clip_can_hold():
 def test_densely_linked_actions_give_a_trace_no_larger_than_the_links():
     names = [f"E{n}" for n in range(80)]
     actions = [ego_action(name, "oxd:Stop", 0, 1, names) for name in names]
-    trace = explain(read(clip(*actions))).trace
+    trace = explain(read(clip(*actions), limits=Limits(clip_segments=640))).trace
     assert sum(len(tree.steps) for tree in trace.actions) < 2 * 80 * 80
     assert all(len(attribution.causes) == 80 for attribution in trace.attributions)
 

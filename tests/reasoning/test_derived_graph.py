@@ -169,6 +169,13 @@ def test_the_states_showing_during_an_influence():
     }
 
 
+def test_an_influence_may_name_a_head_or_a_state():
+    sketch = Sketch().head(("green", "Green", 0, 4), ("red", "Red", 4, 9)).head(("a", "Red", 0, 9))
+    sketch.influence("head", "Ego", ["head1"]).influence("state", "Ego", ["red"])
+    expected = {("head", "green"), ("head", "red"), ("state", "red")}
+    assert sketch.derived().pairs("lightShowing") == expected
+
+
 def test_domains_and_ranges_do_not_launder_a_faulty_clip():
     derived = Sketch().thing("sign", "StopSign").action("x", "Ego", "Stop")
     derived = derived.place("in", "Ego", "sign").derived()

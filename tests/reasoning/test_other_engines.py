@@ -35,7 +35,7 @@ def test_the_axioms_entail_what_owlrl_says(examples):
     shard = Shard([*examples, tangle()])
     asserted = "".join(clip.triples for clip in shard.clips)
     closure = Closure(shard.graph, set(lines_of(shard.graph)))
-    knowledge().apply_axioms(closure)
+    knowledge().shipped_plan.apply_axioms(closure)
     ours = "\n".join(line for line in closure.derived if not any(u in line for u in UNIONS))
     assert all(term in ours for term in ("#Entity>", "#causedBy>", "#causes>", "#hasHead>"))
     theirs = oracles.by_value(oracles.owl_closure(asserted, oracles.hierarchy()))
@@ -54,7 +54,7 @@ def test_pyshacl_derives_the_same_from_the_printed_rules(examples):
     sketches = [
         build(Sketch(f"{name}-{n}")).clip()
         for name, (_, *builds) in CASES.items()
-        for n, build in enumerate([builds[0], builds[-1]])
+        for n, build in enumerate(builds if name == "MovingAgainstRed" else [builds[0], builds[-1]])
     ]
     stock = oracles.StockShacl(run("schema", "rules").stdout)
     compare([*examples, *synthetic, *sketches, tangle()], stock.closure)

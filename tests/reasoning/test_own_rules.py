@@ -1,9 +1,10 @@
 """`load --rules` and `load --ontology`."""
 
+import re
+
 import pytest
 
 from cascade_rdf.errors import UsageError
-from cascade_rdf.limits import Limits
 from cascade_rdf.reasoning import check_recipe, derive, scenario_matches
 from cascade_rdf.shards import Recipe, Shard
 from tests.reasoning.clips import Sketch, chain
@@ -141,6 +142,14 @@ def test_triple_rules_conditions_and_every_kind_of_target():
     assert not facts.instances("Never")
 
 
+def test_a_target_and_its_rule_each_keep_their_own_inline_prefixes():
+    facts = derived(f"""acme:r sh:target [ sh:select '''
+            PREFIX x: <https://w3id.org/cascade-rdf/ontology#>
+            SELECT ?this {{ ?this a x:Run }} # the dog ''' ] ;
+        sh:rule [ sh:construct "PREFIX x: <{ACME}> CONSTRUCT {{ ?this a x:Fast }} {{}}" ] .""")
+    assert facts.instances("Fast") == {"run"}
+
+
 def test_blank_nodes_get_lasting_names_in_the_clip():
     noting = rule("$this acme:note [ acme:of [ acme:text 'stop' ] ]", "$this ?any ?thing")
     facts = derived(noting)
@@ -181,6 +190,9 @@ def test_an_own_scenario_is_explained_like_any_other():
         (rule("$this a oops:X"), "the prefix oops: is not declared"),
         (rule("$this a acme:X", "$this a cascade:Yeild"), "the nearest is cascade:Yield"),
         (rule("$this a acme:X", target="sh:targetClass cascade:Stopp"), "nearest is cascade:Stop"),
+        (rule("$this a cascade:CutInn"), "the nearest is cascade:CutIn"),
+        (rule("$thsi a acme:X"), "thsi, which nothing in its pattern binds"),
+        (rule("$this a acme:X", target="sh:target [ sh:select 'ASK {}' ]"), "SELECT query, not"),
         (rule("$this a acme:X", target="sh:targetclass cascade:Stop"), "has no target"),
         (rule("$this a acme:X", more="sh:conditon acme:c ;"), "sh:conditon is not supported"),
         (rule("$this a acme:X", more="sh:condition acme:c ;"), "is not a shape"),
@@ -228,10 +240,9 @@ def test_a_rule_with_no_fixed_point_is_stopped(text):
         derived(text)
 
 
-def test_a_query_that_runs_away_is_stopped():
-    product = "?a ?b ?c . ?d ?e ?f . ?g ?h ?i FILTER(CONCAT(STR(?c), STR(?f)) = STR(?i))"
-    with pytest.raises(UsageError, match="ran away.*--query-timeout"):  # noqa: RUF043
-        derived(rule("$this a acme:X", product), limits=Limits(query_timeout_s=1))
+RUNAWAY = rule(
+    "$this a acme:X", "?a ?b ?c . ?d ?e ?f . ?g ?h ?i FILTER(CONCAT(STR(?c), STR(?f)) = STR(?i))"
+)
 
 
 def test_a_store_remembers_both_and_a_bad_rule_changes_nothing(tmp_path):
@@ -252,4 +263,7 @@ def test_a_store_remembers_both_and_a_bad_rule_changes_nothing(tmp_path):
     assert marked() == "2"
     failed = run("load", EXAMPLE_CLIPS, *store, "--rules", file("bad.ttl", COUNTING), status=2)
     assert "no fixed point" in failed.stderr
+    slow = file("slow.ttl", RUNAWAY)
+    failed = run("load", *store, "--rules", slow, "--query-timeout", "0.5", status=2)
+    assert re.search(r"ran away.*0\.5 s \(--query-timeout", failed.stderr)
     assert marked() == "2"

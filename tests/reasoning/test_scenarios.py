@@ -4,9 +4,10 @@ import pytest
 
 from cascade_rdf.names import CASCADE
 from cascade_rdf.reasoning import derive, scenario_matches
+from cascade_rdf.reasoning.derivation import shipped_closure
 from cascade_rdf.shards import Recipe, Shard
 from cascade_rdf.vocabulary import vocabulary
-from tests.reasoning.clips import Facts, Sketch
+from tests.reasoning.clips import Facts, Sketch, chain
 from tests.support import REPOSITORY
 
 
@@ -14,19 +15,47 @@ def stop_at_light(color="Red", cause="state", action="Stop"):
     return lambda s: s.head(("state", color, 0, 20)).action("x", "Ego", action, because=[cause])
 
 
-def through_red(then="DrivingInLane", red_until=10, beside=None, illegal=False, who="Ego", **lamp):
+def through_red(
+    then="DrivingInLane", red_until=10, beside=None, illegal=False, who="Ego", **others
+):
+    """The ego does `x` until 8 s, when the light's influence ends. With no `then`, so does it."""
+    action, green_from = others.pop("action", "DrivingInLane"), others.pop("green_from", None)
+
     def build(s):
-        s.agent("car").head(("red", "Red", 0, red_until), **lamp)
+        green = [("green", "Green", green_from, 20)] if green_from else []
+        s.agent("car").head(("red", "Red", 0, red_until), *green, **others)
         s.head(("other", beside, 0, 10)) if beside else None
-        s.influence("felt", who, ["light"], 0, 8).action("next", "Ego", then, 8, 20)
-        return s.action("x", "Ego", "DrivingInLane", 0, 8, illegal=illegal)
+        s.action("next", "Ego", then, 8, 20) if then else None
+        s.influence("felt", who, ["light"], 0, 8)
+        return s.action("x", "Ego", action, 0, 8, illegal=illegal)
 
     return build
 
 
-def yellow(action="DrivingInLane", on_path=True, stopped=False):
+def stopping_later(cause):
+    return lambda s: (
+        s.head(("red", "Red", 0, 20))
+        .agent("car")
+        .action("wait", "car", "Stop")
+        .influence("felt", "Ego", ["light"], 0, 8)
+        .action("x", "Ego", "DrivingInLane", 0, 9)
+        .action("stop", "Ego", "Stop", 9, 20, because=[cause])
+    )
+
+
+def on_foot(then):
+    return lambda s: (
+        s.head(("red", "Red", 0, 20))
+        .agent("walker", "Adult")
+        .influence("felt", "walker", ["light"], 0, 8)
+        .action("x", "walker", "Walk", 0, 8)
+        .action("next", "walker", then, 8, 20)
+    )
+
+
+def yellow(action="DrivingInLane", on_path=True, stopped=False, **lamp):
     def build(s):
-        s.head(("x", "Yellow", 5, 8), yellow_on_ego_path=on_path).action("a", "Ego", action)
+        s.head(("x", "Yellow", 5, 8), yellow_on_ego_path=on_path, **lamp).action("a", "Ego", action)
         return s.property("still", "Ego", "StoppedProperty", 4, 9) if stopped else s
 
     return build
@@ -121,12 +150,23 @@ CASES = {
         stop_at_light(action="Decelerate"),
     ),
     "MovingAgainstRed": (
-        3,
+        8,
         through_red(),
+        through_red(action="Creep"),
+        through_red(green_from=10),
+        through_red(then=None, illegal=True),
+        stopping_later("wait"),
+        on_foot("Run"),
         through_red(beside="Red"),
         through_red(beside="Green", illegal=True),
         through_red(beside="Green"),
         through_red(then="Stop"),
+        through_red(then="Stop", red_until=8),
+        through_red(then=None),
+        through_red(red_until=8, green_from=8),
+        stopping_later("red"),
+        stopping_later("light"),
+        on_foot("Stand"),
         through_red(red_until=7),
         through_red(who="car"),
         through_red(type="Flashing"),
@@ -135,12 +175,15 @@ CASES = {
         1,
         yellow(),
         yellow("Stop"),
+        yellow(type="Flashing"),
         yellow(on_path=False),
         yellow(stopped=True),
     ),
     "StartOnGreen": (
-        1,
+        2,
         after("Stop", "Creep", because=["state"]),
+        after("Stop", "Creep", because=["light"]),
+        after("Stop", "Creep", because=["light"], color="Red"),
         after("DrivingInLane", "Creep", because=["state"]),
         after("Stop", "Creep", because=["state"], color="Yellow"),
         after("Stop", "Yield", because=["state"]),
@@ -252,6 +295,8 @@ def test_a_scenario_matches_and_nearly_does(scenario):
     for position, build in enumerate(builds):
         derived = build(Sketch()).derived()
         assert ("x" in derived.instances(scenario)) == (position < matching), position
+        explained = scenario_matches(build(Sketch()).clip(), among=[CASCADE + scenario])
+        assert {m.focus.rpartition("/")[2] for m in explained} == derived.instances(scenario)
         assert derived.instances(scenario) <= derived.instances("Scenario")
 
 
@@ -274,6 +319,15 @@ def test_a_label_comes_with_its_rule_and_the_facts_that_it_matched():
         ("reaction", "type", "EgoAction"),
         ("reaction", "type", "Braking"),
     }
+
+
+def test_evidence_for_one_scenario_runs_only_the_rules_that_it_rests_on():
+    clip = chain(4).clip()
+    closure = shipped_closure(Shard([clip]), Recipe(), [f"<{CASCADE}ChainReaction>"])
+    derived = Facts("\n".join(closure.derived), clip.iri)
+    assert derived.instances("ChainReaction") == {"stop0", "stop1", "stop2"}
+    assert {predicate for _, predicate, _ in derived.triples} == {"type"}
+    assert scenario_matches(clip, among=[CASCADE + "ChainReaction"]) == scenario_matches(clip)
 
 
 def test_every_label_of_the_examples_is_explained_by_true_facts(examples):

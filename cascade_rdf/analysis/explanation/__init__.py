@@ -61,8 +61,9 @@ class Explanation(Presented):
 
     @cached_property
     def scenarios(self) -> tuple[Evidence, ...]:
-        """The evidence for every label. This runs the rules on the clip again."""
-        return evidence(self.clip, self._recipe, self._narrator)
+        """The evidence for every label. This runs the rules that the labels rest on again."""
+        among = None if self._stored is None else {scenario for scenario, _ in self._stored}
+        return evidence(self.clip, self._recipe, self._narrator, among)
 
     def scenario(self, name: str) -> "ScenarioEvidence":
         """The evidence for one label, given as its class's name or IRI, or in words."""

@@ -62,12 +62,14 @@ def stored_labels(quads: ox.Store, clip: Clip) -> list[tuple[str, str]]:
     return [(found["scenario"].value, found["record"].value) for found in solutions]
 
 
-def evidence(clip: Clip, recipe: Recipe, narrator: Narrator) -> tuple[Evidence, ...]:
-    """For each scenario label in the clip, in order of time."""
+def evidence(
+    clip: Clip, recipe: Recipe, narrator: Narrator, among: set[str] | None
+) -> tuple[Evidence, ...]:
+    """For each scenario label in the clip, in order of time. See `scenario_matches`."""
     from cascade_rdf.reasoning import scenario_matches
 
     found = []
-    for match in scenario_matches(clip, recipe):
+    for match in scenario_matches(clip, recipe, among):
         focus = clip.by_iri.get(match.focus, clip.annotation.clip)
         ends = (term for fact in match.facts for term in (fact.subject, fact.object))
         iris = {term.value for term in ends if isinstance(term, ox.NamedNode)}
