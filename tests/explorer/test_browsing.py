@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from tests.explorer.browser import recorded_video, watched
 from tests.explorer.clips import HOSTILE_IDS, MARKUP
 
+BUSY = ' id="statistics" aria-busy="true"></div>'
+
 
 def keys(page, selector):
     return set(page.locator(selector).evaluate_all("all => all.map(one => one.dataset.key)"))
@@ -23,6 +25,17 @@ def test_two_clicks_show_why_the_ego_yields_to_a_pedestrian(page):
     page.get_by_role("link", name="Show as SPARQL").click()
     page.locator("#result").get_by_role("link", name="pedestrians-at-crossing").click()
     expect(page.locator("h1")).to_have_text("pedestrians-at-crossing")
+
+
+def test_statistics_that_come_late_are_put_into_the_overview(page):
+    def still_counting(route):
+        html = route.fetch().text()
+        route.fulfill(body=html[: html.index(' id="statistics"')] + BUSY, content_type="text/html")
+
+    page.route("**/", still_counting, times=1)
+    page.goto("./")
+    expect(page.locator("#agent-types")).to_contain_text("truck")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
 
 
 def test_facets_narrow_and_are_taken_back(page):

@@ -3,12 +3,32 @@
 import asyncio
 from types import SimpleNamespace
 
+import httpx
 import pytest
 
 from cascade_rdf.errors import StorageError
 from cascade_rdf.limits import Limits
+from cascade_rdf.service.app import create_app
+from cascade_rdf.service.context import Service
 from cascade_rdf.service.explorer import summaries
 from tests.explorer.counting import read
+
+
+def test_the_first_page_says_that_it_waits_and_the_server_stays_up(example_store, monkeypatch):
+    monkeypatch.setattr(summaries, "PATIENCE_S", 0)
+    transport = httpx.ASGITransport(create_app(Service(example_store, example_store.engine)))
+
+    async def ask():
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
+            answer = await http.get("/clips")
+            assert (answer.status_code, answer.headers["refresh"]) == (202, "1")
+            assert (await http.get("/health")).is_success
+            assert (await http.get("/clip?id=two-head-light")).status_code == 200
+            while (answer := await http.get("/clips")).status_code == 202:
+                await asyncio.sleep(0.05)
+            assert "two-head-light" in answer.text
+
+    asyncio.run(asyncio.wait_for(ask(), 120))
 
 
 def test_one_run_a_version_with_older_figures_meanwhile(tmp_path, monkeypatch):

@@ -97,7 +97,8 @@ def read_statistics(folder: Path) -> tuple[str, Statistics]:
 
 
 def _entries(quads: ox.Store) -> tuple[list[Entry], list[str]]:
-    entries, texts = {}, defaultdict(list)
+    entries = {}
+    texts: dict[Any, list[str]] = defaultdict(list)
     for clip, clip_id, description, seconds in solutions(quads, _ENTRIES):
         said = description.value if description else ""
         entries[clip] = Entry(clip_id.value, clip.value, said, seconds and float(seconds.value))

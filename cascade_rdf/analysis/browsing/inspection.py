@@ -86,5 +86,6 @@ def inspect(upload: Upload, recipe: Recipe) -> tuple[Report, list[Inspected]]:
     for file in worst:
         clip = clips.get((file.path, file.clip_id))
         findings = placed(file.findings, clip.iri if clip else "")
-        inspected.append(Inspected(file, findings, clip and marked(clip.annotation, findings)))
+        drawn = marked(clip.annotation, findings) if clip else None
+        inspected.append(Inspected(file, findings, drawn))
     return report, inspected

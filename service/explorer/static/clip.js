@@ -30,7 +30,9 @@ const evidence = document.getElementById("evidence");
 try {
   evidence.innerHTML = await (await request(evidence.dataset.source)).text();
   for (const { id, dataset } of evidence.querySelectorAll(".scenario")) {
-    document.querySelector(".facts").append(element("a", { class: "chip", href: `#${id}` }, dataset.label));
+    document
+      .querySelector(".facts")
+      .append(element("a", { class: "chip", href: `#${id}` }, dataset.label));
   }
 } catch (error) {
   evidence.replaceChildren(element("p", { class: "error", role: "alert" }, error.message));

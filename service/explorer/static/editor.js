@@ -78,7 +78,12 @@ export class Editor {
     const place = ([name]) => name.toLowerCase().indexOf(wanted, "cascade:".length);
     const found = this.terms
       .filter((term) => place(term) >= 0)
-      .sort((a, b) => place(a) - place(b) || !a[0].includes(letters) - !b[0].includes(letters) || a[0].length - b[0].length)
+      .sort(
+        (a, b) =>
+          place(a) - place(b) ||
+          !a[0].includes(letters) - !b[0].includes(letters) ||
+          a[0].length - b[0].length,
+      )
       .slice(0, MOST_COMPLETIONS);
     if (!found.length || (!asked && found[0][0] === word)) return this.#close();
     this.start = before.length - word.length;
@@ -86,7 +91,12 @@ export class Editor {
       ...found.map(([name, kind, definition], at) =>
         element(
           "li",
-          { role: "option", id: `term-${at}`, "data-name": name, mousedown: (event) => this.#accept(event, name) },
+          {
+            role: "option",
+            id: `term-${at}`,
+            "data-name": name,
+            mousedown: (event) => this.#accept(event, name),
+          },
           element("code", {}, name),
           element("span", { class: "quiet" }, ` ${kind}`),
           element("p", {}, definition),
@@ -112,7 +122,9 @@ export class Editor {
   #select(at) {
     const options = [...this.list.children];
     this.selected = (at + options.length) % options.length;
-    options.forEach((option, place) => option.setAttribute("aria-selected", place === this.selected));
+    options.forEach((option, place) =>
+      option.setAttribute("aria-selected", place === this.selected),
+    );
     this.area.setAttribute("aria-activedescendant", options[this.selected].id);
   }
 
@@ -138,8 +150,10 @@ export class Editor {
     else if (this.list.hidden) return;
     else if (key === "ArrowDown") this.#select(this.selected + 1);
     else if (key === "ArrowUp") this.#select(this.selected - 1);
-    else if (key === "Enter" || key === "Tab") this.#accept(event, this.list.children[this.selected].dataset.name);
-    else if (["Escape", "ArrowLeft", "ArrowRight", "Home", "End"].includes(key)) return this.#close();
+    else if (key === "Enter" || key === "Tab")
+      this.#accept(event, this.list.children[this.selected].dataset.name);
+    else if (["Escape", "ArrowLeft", "ArrowRight", "Home", "End"].includes(key))
+      return this.#close();
     else return;
     event.preventDefault();
   }

@@ -17,7 +17,8 @@ let running;
 let answered;
 
 const linked = () => new URLSearchParams(location.hash.slice(1)).get("q");
-const linkTo = (text) => new URL(`${address("query")}#${new URLSearchParams({ q: text })}`, location).href;
+const linkTo = (text) =>
+  new URL(`${address("query")}#${new URLSearchParams({ q: text })}`, location).href;
 
 function tell(text, busy = false) {
   part("status").textContent = text;
@@ -26,14 +27,16 @@ function tell(text, busy = false) {
 }
 
 function offerDownloads(form) {
-  for (const some of document.querySelectorAll(".downloads")) some.hidden = some.dataset.form !== form;
+  for (const some of document.querySelectorAll(".downloads"))
+    some.hidden = some.dataset.form !== form;
 }
 
 function showFault(error) {
   say(part("error"), error.message);
   const place = error.message.match(/at line (\d+), column (\d+)/);
   const term = error.message.match(/^cascade:(\S+) is not a term/)?.[1];
-  const hasTerm = (line) => line.split(/[^\w:#]+/).some((word) => word.replace(/^cascade:|^\w+#/, "#") === `#${term}`);
+  const hasTerm = (line) =>
+    line.split(/[^\w:#]+/).some((word) => word.replace(/^cascade:|^\w+#/, "#") === `#${term}`);
   if (place) editor.markFault(Number(place[1]), Number(place[2]));
   else if (term) editor.markFault(editor.text.split("\n").findIndex(hasTerm) + 1);
 }
@@ -56,7 +59,9 @@ async function show(response, signal) {
   if (body === null) return "Too large to show here; download it, or add a LIMIT";
   if (isGraph) {
     part("result").append(element("pre", {}, body.slice(0, MOST_SHOWN_TEXT) || "# No triples"));
-    return body.length > MOST_SHOWN_TEXT ? "The start of the graph; download it for all" : "A graph";
+    return body.length > MOST_SHOWN_TEXT
+      ? "The start of the graph; download it for all"
+      : "A graph";
   }
   const json = JSON.parse(body);
   if ("boolean" in json) return json.boolean ? "Yes (true)" : "No (false)";
@@ -66,7 +71,11 @@ async function show(response, signal) {
   part("result").append(table.element);
   const bars = table.bars(settings.mostBars);
   if (bars) {
-    const drawn = await request(address("query/chart"), { method: "POST", body: JSON.stringify(bars), signal });
+    const drawn = await request(address("query/chart"), {
+      method: "POST",
+      body: JSON.stringify(bars),
+      signal,
+    });
     part("chart").innerHTML = await drawn.text();
     part("chart").hidden = false;
   }
@@ -98,7 +107,12 @@ function run() {
   attempt("Running…", async (signal) => {
     const started = performance.now();
     const headers = { ...SPARQL, Accept: "application/sparql-results+json, text/turtle;q=0.9" };
-    const response = await request(address("sparql"), { method: "POST", headers, body: answered, signal });
+    const response = await request(address("sparql"), {
+      method: "POST",
+      headers,
+      body: answered,
+      signal,
+    });
     const took = Math.round(performance.now() - started).toLocaleString("en");
     return `${await show(response, signal)} · ${took} ms`;
   });
@@ -145,7 +159,8 @@ for (const button of document.querySelectorAll(".downloads button")) {
 }
 part("sieve").addEventListener("input", ({ target }) => {
   const passes = sieve(target.value);
-  for (const example of document.querySelectorAll(".gallery li")) example.hidden = !passes(example.textContent);
+  for (const example of document.querySelectorAll(".gallery li"))
+    example.hidden = !passes(example.textContent);
   part("no-example").hidden = document.querySelector(".gallery li:not([hidden])") !== null;
 });
 // A skip link must not replace the query in the address.

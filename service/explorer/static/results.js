@@ -6,7 +6,8 @@ const PAGE_ROWS = 50;
 const NUMERIC = /#(decimal|double|float|\w*[iI]nteger|int|long|short|byte|unsigned\w+)$/;
 const byText = new Intl.Collator("en", { numeric: true }).compare;
 
-const isNumber = (term) => NUMERIC.test(term?.datatype ?? "") && Number.isFinite(Number(term.value));
+const isNumber = (term) =>
+  NUMERIC.test(term?.datatype ?? "") && Number.isFinite(Number(term.value));
 
 function compare(a, b) {
   if (isNumber(a) && isNumber(b)) return a.value - b.value;
@@ -52,12 +53,18 @@ export class Table {
       const path = value.slice(this.base.length);
       const [id, ...key] = path.split("/");
       const record = key.length && key[0] !== "graph" ? { record: key.join("/") } : {};
-      return [decoded(path), id.startsWith("@") ? null : address("clip", { id: decoded(id), ...record })];
+      return [
+        decoded(path),
+        id.startsWith("@") ? null : address("clip", { id: decoded(id), ...record }),
+      ];
     }
     for (const [prefix, namespace] of Object.entries(this.prefixes)) {
       if (!value.startsWith(namespace)) continue;
       const name = value.slice(namespace.length);
-      return [`${prefix}:${name}`, prefix === "cascade" ? address("ontology", { term: name }) : value];
+      return [
+        `${prefix}:${name}`,
+        prefix === "cascade" ? address("ontology", { term: name }) : value,
+      ];
     }
     return [value, /^https?:/.test(value) ? value : null];
   }
@@ -112,8 +119,15 @@ export class Table {
       { class: "pager", "aria-label": "Pages of the result" },
       element("button", { disabled: page ? null : "", click: () => this.#turn(-1) }, "Previous"),
       `Page ${page + 1} of ${pages.toLocaleString("en")}`,
-      element("button", { disabled: page + 1 < pages ? null : "", click: () => this.#turn(1) }, "Next"),
+      element(
+        "button",
+        { disabled: page + 1 < pages ? null : "", click: () => this.#turn(1) },
+        "Next",
+      ),
     );
-    this.element.replaceChildren(element("div", { class: "scrolls" }, table), pages > 1 ? pager : "");
+    this.element.replaceChildren(
+      element("div", { class: "scrolls" }, table),
+      pages > 1 ? pager : "",
+    );
   }
 }

@@ -19,11 +19,15 @@ async function load() {
   const url = address(asked.has("submission") ? "review/submission" : "review/queue", asked);
   part("sign-in").hidden = true;
   say(part("error"));
-  part("desk").replaceChildren(element("p", { class: "card empty busy", role: "status" }, "Loading…"));
+  part("desk").replaceChildren(
+    element("p", { class: "card empty busy", role: "status" }, "Loading…"),
+  );
   try {
     part("desk").innerHTML = await (await request(url, { headers: authorized() })).text();
   } catch (error) {
-    part("desk").replaceChildren(element("a", { class: "button", href: address("review") }, "See the queue"));
+    part("desk").replaceChildren(
+      element("a", { class: "button", href: address("review") }, "See the queue"),
+    );
     if (error.status === 401) signOut();
     return say(part("error"), error.message);
   }
@@ -49,7 +53,10 @@ async function correction(form) {
   const types = JSON.parse(form.dataset.mediaTypes);
   const media_type = types[file.name.toLowerCase().match(/\.\w+$/)] ?? types[".json"];
   try {
-    return { document: new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()), media_type };
+    return {
+      document: new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()),
+      media_type,
+    };
   } catch {
     throw new Error(`${file.name} cannot be read as UTF-8. Save it so, and choose it again.`);
   }
@@ -63,7 +70,11 @@ async function decide(event) {
   form.inert = true;
   submitter.classList.add("busy");
   try {
-    const review = { decision: submitter.value, comment: form.elements.comment.value, ...(await correction(form)) };
+    const review = {
+      decision: submitter.value,
+      comment: form.elements.comment.value,
+      ...(await correction(form)),
+    };
     await request(address(`submissions/${form.dataset.submission}/review`), {
       method: "POST",
       headers: { ...authorized(), "Content-Type": "application/json" },

@@ -9,6 +9,7 @@ export class Timeline {
   /** `onChoose` is called with the chosen keys, and the first of their records. */
   constructor(stage, onChoose) {
     this.svg = stage.querySelector("svg.timeline");
+    this.pane = stage.querySelector(".scrolls");
     this.caption = stage.querySelector(".caption");
     this.hint = this.caption.textContent;
     this.records = [...this.svg.querySelectorAll(".record")];
@@ -21,6 +22,9 @@ export class Timeline {
       record.setAttribute("tabindex", record === this.records[0] ? 0 : -1);
     }
     this.svg.addEventListener("click", (event) => this.#toggle(event.target.closest(".record")));
+    this.pane.addEventListener("scroll", () => {
+      this.svg.style.setProperty("--scrolled", `${this.pane.scrollLeft / this.#scale}px`);
+    });
     this.svg.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
@@ -54,9 +58,15 @@ export class Timeline {
     const { left, right, seconds: length } = this.svg.dataset;
     const cursor = this.svg.querySelector(".cursor");
     cursor.classList.remove("idle");
-    for (const end of ["x1", "x2"]) {
-      cursor.setAttribute(end, Number(left) + ((right - left) * seconds) / length);
-    }
+    const x = Number(left) + ((right - left) * seconds) / length;
+    for (const end of ["x1", "x2"]) cursor.setAttribute(end, x);
+    const { pane } = this;
+    const at = x * this.#scale - pane.scrollLeft;
+    if (at < 0 || at > pane.clientWidth - 20) pane.scrollLeft += at - pane.clientWidth / 2;
+  }
+
+  get #scale() {
+    return this.svg.getScreenCTM().a;
   }
 
   /** A keypoint or a bad value is not drawn, but lies under the key of a record that is. */

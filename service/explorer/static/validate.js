@@ -21,10 +21,14 @@ async function check() {
   try {
     const { mostMb } = form.dataset;
     if (file.size > mostMb * 1e6) {
-      throw new Error(`${file.name} is larger than the limit of ${Number(mostMb)} MB (--max-clip-mb).`);
+      throw new Error(
+        `${file.name} is larger than the limit of ${Number(mostMb)} MB (--max-clip-mb).`,
+      );
     }
     const body = await file.arrayBuffer().catch(() => {
-      throw new Error(`${file.name} is a folder, or has changed since it was chosen. Choose the file again.`);
+      throw new Error(
+        `${file.name} is a folder, or has changed since it was chosen. Choose the file again.`,
+      );
     });
     const url = address("validate/report", { profile: profile.value, name: file.name });
     part("report").innerHTML = await (await request(url, { method: "POST", body, signal })).text();

@@ -14,8 +14,13 @@ export class Viewer {
     this.slider = place.querySelector(".ruler input");
     this.video = place.querySelector("video");
     this.keypoints = [...place.querySelectorAll(".keypoint")];
-    this.timeline = new Timeline(place.querySelector(".stage"), (...chosen) => this.#chose(...chosen));
-    scope.addEventListener("click", ({ target }) => target.matches(".points") && this.#point(target));
+    this.timeline = new Timeline(place.querySelector(".stage"), (...chosen) =>
+      this.#chose(...chosen),
+    );
+    scope.addEventListener(
+      "click",
+      ({ target }) => target.matches(".points") && this.#point(target),
+    );
     if (this.slider) this.#attachSlider();
     if (this.video) this.#attachVideo();
   }
@@ -63,7 +68,14 @@ export class Viewer {
     slider.style.setProperty("--span", `${(100 * (right - left)) / width}%`);
     slider.addEventListener("input", () => this.seek(this.seconds.toFixed(1)));
     slider.addEventListener("keydown", (event) => {
-      const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10 };
+      const steps = {
+        ArrowLeft: -1,
+        ArrowDown: -1,
+        ArrowRight: 1,
+        ArrowUp: 1,
+        PageDown: -10,
+        PageUp: 10,
+      };
       if (!(event.key in steps) || event.altKey || event.metaKey) return;
       event.preventDefault();
       this.seek((this.seconds + steps[event.key] * STEP_S).toFixed(1));
@@ -85,11 +97,15 @@ export class Viewer {
     video.addEventListener("loadedmetadata", () => (video.currentTime = this.seconds));
     video.addEventListener("play", follow);
     video.addEventListener("seeking", () => video.paused && follow());
-    video.addEventListener("error", () => fail("This browser cannot play the video. H.264 plays in all."));
+    video.addEventListener("error", () =>
+      fail("This browser cannot play the video. H.264 plays in all."),
+    );
     try {
       // A player cannot send a token, so a private video is fetched whole.
       const { source } = video.dataset;
-      video.src = headers ? URL.createObjectURL(await (await request(source, { headers })).blob()) : source;
+      video.src = headers
+        ? URL.createObjectURL(await (await request(source, { headers })).blob())
+        : source;
     } catch (error) {
       fail(error.message);
     }
