@@ -51,7 +51,7 @@ from cascade_rdf.resources import EXAMPLE_CLIPS
     "--queue-timeout",
     "queue_timeout_s",
     default=5.0,
-    type=click.FloatRange(0),
+    type=options.Number(0),
     help="Seconds that a query may wait for a worker.",
 )
 @options.limits(*options.CLIP_LIMITS, *options.QUERY_LIMITS)

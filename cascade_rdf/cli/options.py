@@ -1,5 +1,6 @@
 """The arguments and settings that commands share. A setting has a flag and a variable."""
 
+import math
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
@@ -11,6 +12,15 @@ import click
 from cascade_rdf.limits import Limits
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+class Number(click.FloatRange):
+    """A float in a range. Click's own lets `nan` into any range."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
 
 
 def setting(flag: str, *names: str, **attributes: Any) -> Decorator:
@@ -31,7 +41,7 @@ def limits(*names: str) -> Decorator:
 
         result: Callable[..., Any] = gathered
         for limit in reversed([limit for limit in fields(Limits) if limit.name in names]):
-            positive = click.IntRange if limit.type is int else click.FloatRange
+            positive = click.IntRange if limit.type is int else Number
             result = setting(
                 limit.metadata["flag"],
                 limit.name,
@@ -107,7 +117,7 @@ def workers(command: Callable[..., Any]) -> Callable[..., Any]:
     timeout = setting(
         "--scheduler-timeout",
         default=30.0,
-        type=click.FloatRange(0, min_open=True),
+        type=Number(0, min_open=True),
         help="Seconds to wait for the scheduler, or for a worker.",
     )
     return jobs(address(timeout(connected)))

@@ -27,7 +27,7 @@ from cascade_rdf.selection.classifier import FOLDS
 )
 @click.option(
     "--top-percent",
-    type=click.FloatRange(0, 100, min_open=True),
+    type=options.Number(0, 100, min_open=True),
     default=TOP_PERCENT,
     show_default=True,
     help="Choose only among this share of the unlabelled clips, by score.",
