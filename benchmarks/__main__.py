@@ -21,6 +21,8 @@ PARTS = (
     "selection",
     "explorer",
     "stacks",
+    "growth",
+    "publishing",
 )
 
 

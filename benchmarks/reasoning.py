@@ -34,14 +34,14 @@ def measure(bench: Bench) -> Iterator[Row]:
     sample = clips[:SLOW_SAMPLE]
     stock = oracles.StockShacl(rules_turtle())
     slow = time_call(lambda: [stock.after_owlrl(clip.triples) for clip in sample])
-    _check_equal(sample, slow.result, ours.result[: len(sample)], "owlrl and pySHACL")
+    check_equal(sample, slow.result, ours.result[: len(sample)], "owlrl and pySHACL")
     peer = f"owlrl and pySHACL, scaled up from {len(sample)} clips"
     yield faster(work, ours, peer, slow.seconds * len(clips) / len(sample), 100)
 
-    shifty = _shifty()
-    size = min(SHIFTY_BATCHES, key=lambda n: time_call(lambda: shifty(clips[:50], n)).seconds)
+    shifty = shifty_inference()
+    size = best_batch(shifty, clips)
     theirs = time_call(lambda: shifty(clips, size))
-    _check_equal(clips, theirs.result, ours.result, "pyshifty")
+    check_equal(clips, theirs.result, ours.result, "pyshifty")
     yield faster(work, ours, f"pyshifty, {size} a call", theirs.seconds, 2)
 
     if bench.tenfold:
@@ -70,7 +70,7 @@ def _infer(shards: list[list[Clip]]) -> list[str]:
     return [triples for clips in shards for triples in derive(Shard(clips), RECIPE)]
 
 
-def _shifty() -> Callable[[list[Clip], int], list[str]]:
+def shifty_inference() -> Callable[[list[Clip], int], list[str]]:
     import shifty
 
     rules = rules_turtle().encode()
@@ -83,7 +83,11 @@ def _shifty() -> Callable[[list[Clip], int], list[str]]:
     return infer
 
 
-def _check_equal(clips: list[Clip], theirs: list[str], ours: list[str], peer: str) -> None:
+def best_batch(shifty: Callable[[list[Clip], int], list[str]], clips: list[Clip]) -> int:
+    return min(SHIFTY_BATCHES, key=lambda n: time_call(lambda: shifty(clips[:50], n)).seconds)
+
+
+def check_equal(clips: list[Clip], theirs: list[str], ours: list[str], peer: str) -> None:
     asserted: set[ox.Quad] = oracles.by_value("".join(clip.triples for clip in clips))
     if odd := (oracles.by_value("".join(theirs)) - asserted) ^ oracles.by_value("".join(ours)):
         raise AssertionError(f"{peer} differs in {len(odd)} triples, such as {min(map(str, odd))}")

@@ -63,10 +63,14 @@ def _compiled_by_shacl(profile: str) -> shacl.Shapes:
 
 
 def _shard_on_shacl(batch, profile: str) -> Counter:
+    return clips_on_shacl(Shard.read(batch, Recipe()).clips, profile)
+
+
+def clips_on_shacl(clips: list, profile: str) -> Counter:
     shapes = _compiled_by_shacl(profile)
     return Counter(
         (result.focus_node[1:-1], result.component_iri, result.severity_iri)
-        for clip in Shard.read(batch, Recipe()).clips
+        for clip in clips
         for result in shapes.validate_text(clip.triples + context(), format="ntriples").results
     )
 
@@ -74,6 +78,11 @@ def _shard_on_shacl(batch, profile: str) -> Counter:
 def on_shacl(files: list[Path], profile: str) -> Counter:
     work = partial(_shard_on_shacl, profile=profile)
     return sum(map_shards(work, batches(read_documents(files))), Counter())
+
+
+def pyshacl_validator(profile: str) -> ReferenceValidator:
+    background = (quad.triple for quad in parse(context(), RdfFormat.N_TRIPLES))
+    return ReferenceValidator(rulebook(profile).graph, background)
 
 
 def on_pyshacl(file: Path, validator: ReferenceValidator) -> Counter:
@@ -111,8 +120,7 @@ def measure(bench: Bench) -> Iterable[Row]:
     assert tally(ours.result) == theirs.result != Counter()
     yield faster(work, ours, "`shacl`, clip by clip", theirs.seconds, at_least=2)
 
-    background = (quad.triple for quad in parse(context(), RdfFormat.N_TRIPLES))
-    validator = ReferenceValidator(rulebook(profile).graph, background)
+    validator = pyshacl_validator(profile)
     on_pyshacl(files[-1], validator)
     sample = files[:PYSHACL_SAMPLE]
     slow = [time_call(partial(on_pyshacl, file, validator)) for file in sample]

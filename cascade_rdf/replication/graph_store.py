@@ -18,8 +18,9 @@ _TIMEOUT = httpx.Timeout(120, connect=10)
 _TRANSIENT = {408, 429, 500, 502, 503, 504}
 _TURTLE = "text/turtle"  # the one that every server takes; N-Triples is a subset of it
 _RDF_TYPES = (_TURTLE, "application/n-triples", "application/x-turtle")
-#: For GET alone: Virtuoso refuses a PUT whose sender would not accept HTML.
-_ACCEPT = {"Accept": f"{_TURTLE}, application/n-triples;q=0.9"}
+#: For GET alone: Virtuoso refuses a PUT whose sender would not accept HTML. N-Triples comes
+#: first because its Turtle writes whole decimals as integers.
+_ACCEPT = {"Accept": f"application/n-triples, {_TURTLE};q=0.9"}
 _CHECK_URL = "check that the URL is the server's Graph Store address, not its query endpoint"
 
 
