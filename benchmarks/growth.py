@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from statistics import median
 
 from benchmarks.harness import Bench, Row, Timing, time_call, within
-from benchmarks.stacks import seconds_in
+from benchmarks.stacks import seconds_in, seconds_on_shard
 from cascade_rdf import Limits, Store, questions
 from cascade_rdf.annotation.sources import read_documents
 from cascade_rdf.reasoning import derive
-from cascade_rdf.shards import Recipe, Shard
+from cascade_rdf.shards import Recipe
 from cascade_rdf.validation import PROFILES, findings_by_clip
 
 AT_MOST = 12
@@ -26,8 +27,7 @@ def _question_times(bench: Bench, clips: int) -> dict[str, Timing]:
 
 
 def _on_one_graph(stage, documents: list) -> Timing:
-    clips = Shard.read(documents, Recipe()).clips
-    return time_call(lambda: stage(Shard(clips)), repeats=3)
+    return Timing(median(seconds_on_shard(stage, documents) for _ in range(3)))
 
 
 def measure(bench: Bench) -> Iterator[Row]:

@@ -36,16 +36,16 @@ _shifty = cache(reasoning.shifty_inference)
 
 
 def seconds_in(stage: Callable[[Shard], object], files: list[Path]) -> float:
-    """A stage's share of the wall-clock time, on clips that are already read and mapped."""
-    return sum(map_shards(partial(_timed, stage), batches(read_documents(files)))) / CORES
+    """A stage's processor time for each core, on clips that are already read and mapped."""
+    return sum(map_shards(partial(seconds_on_shard, stage), batches(read_documents(files)))) / CORES
 
 
-def _timed(stage: Callable[[Shard], object], batch) -> float:
+def seconds_on_shard(stage: Callable[[Shard], object], batch) -> float:
     shard = Shard.read(batch, Recipe())
     assert all(clip.triples for clip in shard.clips)
-    started = time.perf_counter()
+    started = time.process_time()
     stage(shard)
-    return time.perf_counter() - started
+    return time.process_time() - started
 
 
 def _our_stages(shard: Shard, profile: str) -> object:
