@@ -13,6 +13,8 @@ from tests.support import run
 
 #: Defined as unions, which are not among the kinds of axiom that owlrl is given.
 UNIONS = ("#Braking>", "#VulnerableRoadUser>")
+#: Their filters nest, which engines are apt to read differently, so every case is compared.
+INTRICATE = ("MovingAgainstRed", "YellowLightDilemma")
 
 
 def tangle():
@@ -54,7 +56,7 @@ def test_pyshacl_derives_the_same_from_the_printed_rules(examples):
     sketches = [
         build(Sketch(f"{name}-{n}")).clip()
         for name, (_, *builds) in CASES.items()
-        for n, build in enumerate(builds if name == "MovingAgainstRed" else [builds[0], builds[-1]])
+        for n, build in enumerate(builds if name in INTRICATE else [builds[0], builds[-1]])
     ]
     stock = oracles.StockShacl(run("schema", "rules").stdout)
     compare([*examples, *synthetic, *sketches, tangle()], stock.closure)

@@ -22,8 +22,10 @@ from tests.support import EXAMPLE_CLIPS, need, run
 
 
 @pytest.fixture
-def java():
+def java(monkeypatch):
     need(shutil.which("java"), "Java")
+    # For runs this short, Java's optimising compiler costs more than it saves.
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 
 
 def test_the_ontology_is_consistent_with_the_examples_and_no_class_is_unsatisfiable(java):
