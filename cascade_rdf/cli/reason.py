@@ -8,7 +8,7 @@ import click
 
 from cascade_rdf.annotation.sources import count_files
 from cascade_rdf.cli import options
-from cascade_rdf.cli.reporting import progress_bar, say_all
+from cascade_rdf.cli.reporting import progress_bar, say, say_all
 from cascade_rdf.reasoning.consistency import check_consistency
 
 
@@ -26,5 +26,7 @@ def command(paths: tuple[Path, ...], **choices: Any) -> None:
         report = check_consistency(*paths, progress=progress, **choices)
     say_all("error", report.problems)
     click.echo(report.text().encode())
+    if report.contradictions and not choices["explain"]:
+        say("--explain finds the facts that conflict.")
     if not report.consistent:
         sys.exit(1)

@@ -117,6 +117,19 @@ def fitted(text: str, room: float) -> str:
     return text
 
 
+def fitted_name(name: str, room: float) -> str:
+    """As `fitted`, but with its end kept, as that is where like names differ.
+
+    >>> fitted_name("articulated lorry 12", 200), fitted_name("articulated lorry 12", 90)
+    ('articulated lorry 12', 'articulated… 12')
+    """
+    name = printable(name)
+    if fitted(name, room) == name:
+        return name
+    end = name[-3:]
+    return fitted(name, room - sum(map(_character_width, end))) + end
+
+
 @cache
 def _character_width(character: str) -> float:
     if character in "ijlI.,:;'!|ft ()[]/·-r":

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from cascade_rdf.annotation.model import ENTITIES, PLACEHOLDERS, Annotation, Record, Word
 from cascade_rdf.drawing.arrows import Route, Router
 from cascade_rdf.drawing.labels import CAUSAL_LINKS, when
-from cascade_rdf.drawing.markup import Drawing, fitted, tag, text_width
+from cascade_rdf.drawing.markup import Drawing, fitted_name, tag, text_width
 from cascade_rdf.drawing.rows import (
     BAR_PX,
     GROUP_GAP_PX,
@@ -129,7 +129,7 @@ def _group(group: Group, layout: Layout, marked: dict[Bar, list[Mark]]) -> Marku
             parts.append(
                 tag(
                     "text",
-                    fitted(row.heading, NAME_PX),
+                    fitted_name(row.heading, NAME_PX),
                     tag("title", row.heading),
                     class_="name" if row.names_entity else "quiet",
                     x=x,

@@ -33,6 +33,15 @@ def corners(arrow):
     return [*zip(line[::2], line[1::2], strict=True), tuple(head[:2])]
 
 
+def test_long_names_that_differ_at_the_end_stay_apart():
+    document = example_documents()["van-at-stop-sign"]
+    name = "a long articulated lorry with a blue tarpaulin"
+    agents = [{"id": f"A{n}", "type": "oxd:Truck", "name": name} for n in range(12)]
+    crowded = document | {"annotation": document["annotation"] | {"agents": agents}}
+    shown = [text.text for text in having(timeline(read(crowded)), "name")]
+    assert len({text for text in shown if text.startswith("a long") and "…" in text}) == 12
+
+
 def test_a_segment_lies_at_its_times_under_its_entity():
     drawing = timeline(read(example_documents()["two-head-light"]))
     root, at = ElementTree.fromstring(drawing.svg()), boxes(drawing)
