@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 
-from pyoxigraph import BlankNode, NamedNode, RdfFormat
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat
 
 from cascade_rdf.errors import UsageError
 from cascade_rdf.mapping.clips import Clip
 from cascade_rdf.names import CASCADE, ONTOLOGY_GRAPH, OWL, RDFS
 from cascade_rdf.shards import Recipe, Shard
+from cascade_rdf.validation.keys import MISSPELT_KEY, misspellings
 from cascade_rdf.validation.lab import lab_shapes
 from cascade_rdf.validation.report import Finding, standalone_result
 from cascade_rdf.validation.rulebook import Rulebook, local_name, rulebook, rules, severity_of
@@ -30,7 +31,7 @@ def check_recipe(recipe: Recipe) -> None:
     rulebook(recipe.profile)
     own = lab_shapes(recipe.shapes).rule_names if recipe.shapes else set()
     for name in recipe.ignore:
-        known = own | {rule.name for rule in (*rules(), *TERM_RULES)}
+        known = own | {rule.name for rule in (*rules(), *TERM_RULES, MISSPELT_KEY)}
         if name == UNREADABLE.name:
             raise UsageError(f"{name} cannot be waived: what cannot be read cannot be checked")
         if name not in known:
@@ -108,12 +109,26 @@ def _found(
                 message = words.sentence(rule, "{$this} ", result) + complaint
                 yield Finding(rule, "violation", None, node, message), result
                 garbled |= {result.focus} if garbles else set()
+    elif clip.annotation.unknown_keys and MISSPELT_KEY.name not in recipe.ignore:
+        yield from _misspelt_keys(clip, words)
     for book, result in results:
         rule = book.rule_of(result.shape)
         if rule not in recipe.ignore and not garbled & {result.focus, result.value}:
             message = words.sentence(rule, _template(book, result), result)
             severity, pointer = severity_of(result.severity), words.pointer(result)
             yield Finding(rule, severity, pointer, result.focus.value, message), result
+
+
+def _misspelt_keys(clip: Clip, words: Wording) -> Iterator[Found]:
+    rule, severity = MISSPELT_KEY.name, MISSPELT_KEY.severity
+    records = {record.pointer: record for record in clip.annotation.records}
+    for pointer, key, hint in misspellings(clip.document.content):
+        record = records.get(pointer) or records.get(pointer.rpartition("/")[0])
+        focus = record.iri(clip.iri) if record else clip.iri
+        result = standalone_result(rule, NamedNode(focus), severity)
+        complaint = f'has the key "{words.name(Literal(key))}", which is not read{hint}'
+        message = words.sentence(rule, "{$this} ", result) + complaint
+        yield Finding(rule, severity, pointer, focus, message), result
 
 
 def _template(book: Rulebook, result: Result) -> str:

@@ -177,10 +177,10 @@ _IGNORED, _RULE, _POINTER = (ox.NamedNode(PART + name) for name in ("ignored", "
 _SOURCE = ox.NamedNode(PREFIXES["dcterms"] + "source")
 
 
-def standalone_result(rule: str, focus: Term) -> Result:
+def standalone_result(rule: str, focus: Term, severity: Severity = "violation") -> Result:
     """The result of a rule that is not a shape."""
     component = ox.NamedNode(PART + "DocumentConstraintComponent")
-    return Result(ox.NamedNode(RULE + rule), component, sh("Violation"), focus, None, None, "")
+    return Result(ox.NamedNode(RULE + rule), component, sh(severity.title()), focus, None, None, "")
 
 
 def _result_triples(

@@ -19,6 +19,7 @@ from cascade_rdf.validation.spelling import suggestion
 from cascade_rdf.vocabulary import vocabulary
 
 _VARIABLE = re.compile(r"\{[?$](\w+)\}")
+_NAME_AND_TYPE = re.compile(r"(\{[?$](\w+)\}) \(\{\?\2Type\}\)")
 _LONGEST_VALUE = 80
 
 
@@ -34,6 +35,7 @@ class Wording:
         Besides a query's variables it may hold `{$this}`, `{?value}`, `{?path}` and any property
         of the focus node, such as `{?ofEntity}`. `Type` after one of them gives its class.
         """
+        template = _NAME_AND_TYPE.sub(lambda match: self._without_echo(match, result), template)
         filled = _VARIABLE.sub(lambda match: self._fill(match[1], result) or match[0], template)
         return re.sub("^the ", "The ", filled) + self._suggestion(rule, result)
 
@@ -71,6 +73,11 @@ class Wording:
                 break
             found += f"/{key}"
         return found
+
+    def _without_echo(self, match: re.Match[str], result: Result) -> str:
+        """Leave out a class that the name already gives, as in "the ego (ego)"."""
+        name, kind = (self._fill(match[2] + suffix, result) for suffix in ("", "Type"))
+        return match[1] if f"{name} ".startswith(f"the {kind} ") else match[0]
 
     def _fill(self, variable: str, result: Result) -> str | None:
         if variable == "path":

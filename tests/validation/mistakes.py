@@ -116,7 +116,7 @@ VIOLATIONS = [
     on(STOP, "cause-kind", "Condition1", because_of=["Condition1"]),
     on(INFLUENCE, "influencer-kind", "LightState1 (green light)", influencers=["LightState1"]),
     on(INFLUENCE, "influencer-kind", "an agent as an influencer", influencers=["Agent1"]),
-    on(INFLUENCE, "influencer-kind", "the ego (ego)", influencers=["Ego"]),
+    on(INFLUENCE, "influencer-kind", "the influencer the ego, but", influencers=["Ego"]),
     on(CREEP, "target-kind", "TrafficLight1", type="fst:Enter", action_target=["TrafficLight1"]),
     on(CREEP, "target-kind", "only road users", type="oxd:Overtake", action_target=["Object1"]),
     on(SIGNAL, "addressee-kind", "addresses Object1", DETAILS, link_to=["Object1"]),

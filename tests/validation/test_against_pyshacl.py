@@ -203,3 +203,11 @@ def test_arbitrary_core_shapes(target, constraint, seed):
     data = DataGraph(store, Hierarchy((quad.subject, quad.object) for quad in subclasses))
     found = tally(Validator(shapes).validate(data))
     assert found == tally(ReferenceValidator(shapes).validate(store))
+
+
+def test_pyshacl_says_when_the_ontology_is_left_out():
+    conforms, _, text = pyshacl.validate(
+        rdflib.Graph().parse(data=as_turtle().content, format="turtle"),
+        shacl_graph=rdflib.Graph().parse(data=shapes_turtle(), format="turtle"),
+    )
+    assert not conforms and text.count("The ontology is missing") == 1

@@ -13,7 +13,7 @@ from cascade_rdf.validation.terms import TERM_RULES, derived_terms
 from cascade_rdf.vocabulary import vocabulary
 from tests.support import EXAMPLE_CLIPS, shared
 from tests.validation.mistakes import FULL_ONLY, LEGAL, RDF_VIOLATIONS, VIOLATIONS, WARNINGS
-from tests.validation.scene import SCENE, as_turtle, at, edited
+from tests.validation.scene import CAR, DRIVE, EGO, SCENE, as_turtle, at, edited, span
 
 
 def cases(table):
@@ -133,3 +133,35 @@ class TestListsAgreeWithTheOntology:
         }
         unchecked = functional - {self.graph.value(shape, sh("path")) for shape in shapes}
         assert {term.value for term in unchecked} <= derived_terms()
+
+
+def test_a_message_does_not_repeat_a_name_as_its_class():
+    [finding] = validate(edited({DRIVE: {"type": "oxd:Walk"}})).findings
+    assert finding.message == 'EgoAction1 is "walk", which is not an action of the ego'
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_a_window_that_is_too_short_is_one_finding_for_all_tracks(profile):
+    report = validate(edited({CAR: {"visibility_end_timestamp": "0:5"}}), profile=profile)
+    check_sole_finding(report, "outside-owner", "violation", f"{CAR}/actions/0", "from 1 s to 5 s")
+
+
+def test_a_segment_that_overruns_further_than_the_actions_is_a_finding_too():
+    edits = {f"{CAR}/actions/0": span(1, 10), f"{CAR}/containment/0": span(1, 11)}
+    assert [one.pointer for one in validate(edited(edits)).findings] == list(edits)
+
+
+def test_each_of_many_chained_cycles_is_reported_on_its_first_member():
+    actions = [
+        {
+            "id": f"A{i:02}",
+            "type": "fst:Creep",
+            "because_of": [f"A{j:02}" for j in (i - 1, i + 1) if j >= 0 and (j < i or j % 4)],
+            **span(i, i + 1),
+        }
+        for i in range(20)
+    ]
+    report = validate(edited({EGO: {"actions": actions}}))
+    assert [(one.rule, one.pointer) for one in report.findings] == [
+        ("causal-cycle", f"{EGO}/actions/{i}") for i in range(0, 20, 4)
+    ]

@@ -1,6 +1,7 @@
 """docs/validation-rules.md is current. `python -m tests.validation.test_rules_page` writes it."""
 
 from cascade_rdf.validation import PROFILES, rules
+from cascade_rdf.validation.keys import MISSPELT_KEY
 from cascade_rdf.validation.terms import TERM_RULES, UNREADABLE
 from tests.support import REPOSITORY
 
@@ -24,10 +25,10 @@ In `full`, `gap` also covers containment, lane control and poses.
 ## Documents
 
 These rules are about the document itself, which SHACL cannot tell from the ontology beside it, so
-they are not in the exported shapes. All are violations, and all but the first concern only RDF.
+they are not in the exported shapes. All but the first two concern only RDF.
 
-| Rule | States |
-|---|---|
+| Rule | States | Severity |
+|---|---|---|
 {documents}
 """
 
@@ -43,7 +44,10 @@ def page():
         ]
         for rule in rules()
     )
-    documents = ([f"`{rule.name}`", rule.message] for rule in (UNREADABLE, *TERM_RULES))
+    documents = (
+        [f"`{rule.name}`", rule.message, rule.severity]
+        for rule in (UNREADABLE, MISSPELT_KEY, *TERM_RULES)
+    )
     return TEXT.format(shapes=_rows(shapes), documents=_rows(documents))
 
 

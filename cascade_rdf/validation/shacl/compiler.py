@@ -269,8 +269,12 @@ class _Compiler:
             case "and":
                 return p.union(self.failing(shape, rows, node) for shape in argument)
             case "or":
+                given = rows
                 for shape in argument:
-                    rows = self.failing(shape, rows, node)
+                    narrowed = self.failing(shape, rows, node)
+                    # An option that reads the rows several times is worth asking if any are left.
+                    costly = rows and narrowed and rows != given and narrowed.count(rows) > 1
+                    rows = None if costly and not self.data.matches(str(rows)) else narrowed
                 return rows
             case "not":
                 return self.passing(argument, rows, node)

@@ -46,6 +46,9 @@ class DataGraph:
     def select(self, query: str, prefixes: dict[str, str] | None = None) -> QuerySolutions:
         return cast(QuerySolutions, self.store.query(query, prefixes=prefixes, **self.dataset))
 
+    def matches(self, pattern: str) -> bool:
+        return bool(self.store.query(f"ASK {pattern}", **self.dataset))
+
     @cached_property
     def predicates(self) -> dict[Term, int]:
         """Each predicate in use, with an upper bound on how many values one subject has for it."""
