@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.gzip import GZipMiddleware
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from . import errors, explorer, graphs, health, sparql, submissions
 from .context import Service
@@ -17,10 +17,17 @@ ROUTERS = [health.router, graphs.router, submissions.router, explorer.router]
 
 class _Application(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
+        routes = super().build_middleware_stack()
+
+        async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+            """FastAPI's own layers take longer than a small query does."""
+            app = sparql.endpoint if scope.get("path") in sparql.PATHS else routes
+            await app(scope, receive, send)
+
         # Outermost, so that unexpected errors carry CORS headers too. Authorization is not among
         # the allowed headers: other sites' pages can read, and cannot write.
         return CORSMiddleware(
-            super().build_middleware_stack(),
+            GZipMiddleware(dispatch, minimum_size=1000, compresslevel=1),
             allow_origins=self.state.service.cors_origins,
             allow_methods=["GET", "HEAD", "POST"],
             allow_headers=["Cache-Control", "If-None-Match", "User-Agent", "X-Requested-With"],
@@ -38,14 +45,12 @@ def create_app(service: Service) -> FastAPI:
         docs_url=None,  # FastAPI's pages load their scripts from other sites
         redoc_url=None,
         redirect_slashes=False,  # its redirects would leave out the public URL
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.service = service
     app.state.descriptions = Descriptions(service)
     app.state.summaries = Summaries(service)
     errors.handle_errors(app)
-    app.add_middleware(GZipMiddleware, minimum_size=1000, compresslevel=1)
-    for path in sparql.PATHS:  # first, and outside any router, for the least delay
-        app.add_route(path, sparql.sparql, sparql.METHODS, include_in_schema=False)
     for router in ROUTERS:
         app.include_router(router)
     return app

@@ -36,6 +36,8 @@ STATUSES: dict[type[Exception], int] = {
     review_errors.ConflictError: 409,
     review_errors.NotAllowedError: 403,
 }
+#: Any other error is a fault of the server, and is logged.
+EXPECTED = (errors.CascadeError, HTTPException, RequestValidationError, ClientDisconnect)
 
 
 class Problem(BaseModel):
@@ -68,7 +70,7 @@ def status_of(error: Exception) -> int:
     return next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 500)
 
 
-async def _respond(request: Request, error: Exception) -> JSONResponse:
+async def error_response(request: Request, error: Exception) -> JSONResponse:
     match error:
         case errors.CascadeError():
             return problem(status_of(error), str(error))
@@ -83,6 +85,5 @@ async def _respond(request: Request, error: Exception) -> JSONResponse:
 
 
 def handle_errors(app: FastAPI) -> None:
-    expected = (errors.CascadeError, HTTPException, RequestValidationError, ClientDisconnect)
-    for kind in (*expected, Exception):
-        app.add_exception_handler(kind, _respond)
+    for kind in (*EXPECTED, Exception):
+        app.add_exception_handler(kind, error_response)

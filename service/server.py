@@ -5,6 +5,7 @@ import socket
 import uvicorn
 
 from .app import create_app
+from .connections import Connection
 from .context import Service
 
 _GRACE_S = 5  # for responses that are on their way out
@@ -16,7 +17,7 @@ class _Server(uvicorn.Server):
         config = uvicorn.Config(
             create_app(service),
             loop="uvloop",
-            http="httptools",
+            http=Connection,
             ws="none",
             log_level="warning",
             access_log=False,

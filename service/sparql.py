@@ -1,9 +1,11 @@
 """`/sparql`: the query operation of the SPARQL 1.1 Protocol."""
 
+from functools import lru_cache
 from urllib.parse import parse_qs
 
 import mimeparse
 from fastapi import HTTPException, Request, Response
+from starlette.types import Receive, Scope, Send
 
 from cascade_rdf.limits import KB
 from cascade_rdf.querying.diagnosis import READ_ONLY
@@ -14,6 +16,7 @@ from cascade_rdf.querying.formats import RDF_FORMATS, RESULT_FORMATS
 from .answers import respond
 from .context import service_of
 from .description import service_description
+from .errors import EXPECTED, error_response
 from .negotiation import preferred
 from .receiving import read_body
 
@@ -23,10 +26,25 @@ UPDATE = "application/sparql-update"
 _FORM_GROWTH = 4  # three characters for each escaped byte, and room for the other fields
 
 PATHS = "/sparql", "/sparql/"
-METHODS = ["GET", "HEAD", "POST"]
+METHODS = "GET", "HEAD", "POST"
 
 
-async def sparql(request: Request) -> Response:
+async def endpoint(scope: Scope, receive: Receive, send: Send) -> None:
+    """The ASGI application behind `PATHS`."""
+    request = Request(scope, receive)
+    try:
+        response = await _answer(request)
+    except Exception as error:
+        await (await error_response(request, error))(scope, receive, send)
+        if not isinstance(error, EXPECTED):
+            raise
+    else:
+        await response(scope, receive, send)
+
+
+async def _answer(request: Request) -> Response:
+    if request.method not in METHODS:
+        raise HTTPException(405, headers={"Allow": ", ".join(METHODS)})
     fields = await _fields(request)
     if "update" in fields:
         raise RefusedError(READ_ONLY)
@@ -52,7 +70,8 @@ async def _fields(request: Request) -> dict[str, list[str]]:
     encoded, direct = request.scope["query_string"], []
     try:
         if request.method == "POST":
-            is_form, limits = _content_type(request) == FORM, service_of(request).limits
+            is_form = _media_type(request.headers.get("content-type", "").lower()) == FORM
+            limits = service_of(request).limits
             most_bytes = limits.query_kb * KB * (_FORM_GROWTH if is_form else 1)
             body = await read_body(request, most_bytes, limit_of(limits, "query_kb"))
             if is_form:
@@ -65,8 +84,8 @@ async def _fields(request: Request) -> dict[str, list[str]]:
     return fields | {"query": fields.get("query", []) + direct}
 
 
-def _content_type(request: Request) -> str:
-    header = request.headers.get("content-type", "").lower()
+@lru_cache(maxsize=16)
+def _media_type(header: str) -> str:
     media_type = header.partition(";")[0].strip()
     if media_type == UPDATE:
         raise RefusedError(READ_ONLY)

@@ -85,7 +85,8 @@ def mend_products(query: str, tokens: list[Token]) -> str:
             role, inner = stack.pop().close()
             outer = stack[-1]
             is_call = outer.roles[-1:] in (["f"], ["v"])
-            if is_call and outer.texts[-1].upper().endswith("RAND"):
+            # A second RAND() would differ, and a pattern's blank nodes may be named only once.
+            if token.key == "}" or (is_call and outer.texts[-1].upper().endswith("RAND")):
                 role = "V"
             outer.add(role, inner + text, joined=is_call)
         else:

@@ -1,5 +1,7 @@
 """The ways in which a query, or other work for the pool, can fail."""
 
+from functools import cache
+
 from cascade_rdf.errors import CascadeError, UsageError
 from cascade_rdf.limits import Limits
 
@@ -36,6 +38,7 @@ class BusyError(CascadeError):
     """No worker is free; the same call may succeed later."""
 
 
+@cache
 def limit_of(limits: Limits, name: str) -> str:
     """A limit with its setting, for messages.
 

@@ -13,6 +13,7 @@ from cascade_rdf.querying.errors import QueryError
 from cascade_rdf.querying.federation import BLANK, blank, fetch_risky_clauses
 from cascade_rdf.querying.formats import Answer
 from cascade_rdf.querying.index import newest_index
+from cascade_rdf.querying.sorting import with_sort_keys
 from cascade_rdf.querying.tokens import Token, called_endpoints, endpoints, tokenize
 
 #: With one of these, the same query on the same data can give another answer.
@@ -70,7 +71,9 @@ def _runnable(written: str, tokens: list[Token], peers: tuple[str, ...], base: s
     federated = any(endpoints(tokens))
     text = guards.spell_out_peers(written, tokens, peers) if federated else written
     guards.refuse_service(text, peers)  # before any rewriting, which would misplace errors
-    rewritten = mend_products(text, tokenize(text) if federated else tokens)
+    rewritten = text
+    for rewrite in (mend_products, with_sort_keys):
+        rewritten = rewrite(rewritten, tokens if rewritten == written else tokenize(rewritten))
     if federated:
         rewritten = fetch_risky_clauses(rewritten, peers, base)
     if rewritten != text:

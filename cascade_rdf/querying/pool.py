@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import select
 import signal
 import socket
 import subprocess
@@ -27,6 +28,8 @@ T = TypeVar("T")
 DEFAULT_WORKERS = max(4, os.cpu_count() or 1)
 #: In a pool with a queue timeout, how many calls may wait for each worker.
 QUEUE_PER_WORKER = 16
+#: A pool's only call holds up the event loop for this long, in the hope of a quick reply.
+_GLANCE_MS = 1
 
 # A fresh interpreter neither inherits an open database, as a fork would, nor runs the caller's
 # script again, as `multiprocessing` would.
@@ -53,17 +56,31 @@ class _Process:
                 start_new_session=True,  # Ctrl-C is for the parent
                 env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # its buffers count as memory
             )
-        self._replies = self.connection.makefile("rb")
+        self._replies = os.fdopen(self.connection.fileno(), "rb", closefd=False)
+        self._poll = select.poll()
+        self._poll.register(self.connection, select.POLLIN)
 
     def send(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         call = pickle.dumps((function, arguments, self.limits.query_timeout_s))
         self.reusable = False  # until the reply has been read
-        self.connection.setblocking(True)
         with suppress(ConnectionError):  # `receive` finds out why
             self.connection.sendall(call)
 
+    async def replied(self, glance_ms: int) -> None:
+        """Wait until `receive` has something to read."""
+        if self._poll.poll(glance_ms):  # the event loop takes longer than a small query does
+            return
+        import asyncio
+
+        loop, readable = asyncio.get_running_loop(), asyncio.Event()
+        loop.add_reader(descriptor := self.connection.fileno(), readable.set)
+        try:
+            await readable.wait()
+        finally:
+            loop.remove_reader(descriptor)
+        self.connection.setblocking(True)  # the loop changed this
+
     def receive(self) -> Any:
-        self.connection.setblocking(True)  # an event loop changes this
         try:
             value, error, bloated = pickle.load(self._replies)
         except (EOFError, ConnectionError, pickle.UnpicklingError):
@@ -141,23 +158,17 @@ class Pool:
 
     async def run_async(self, function: Callable[..., T], *arguments: Any) -> T:
         """As `run`, for asyncio. Cancelling it kills the work."""
-        import asyncio
-
         if turn := self._join_queue():
+            import asyncio
+
             try:
                 await asyncio.wait_for(asyncio.wrap_future(turn), self.queue_timeout_s)
             except BaseException as error:
                 raise self._leave_queue(turn, error) from None
-        loop = asyncio.get_running_loop()
         process = self._take()
         try:
             process.send(function, arguments)
-            replied, descriptor = asyncio.Event(), process.connection.fileno()
-            loop.add_reader(descriptor, replied.set)
-            try:
-                await replied.wait()
-            finally:
-                loop.remove_reader(descriptor)
+            await process.replied(_GLANCE_MS if self._turns == self.workers - 1 else 0)
             value: T = process.receive()
             return value
         finally:

@@ -33,7 +33,7 @@ def serve(descriptor: int, memory_bytes: int) -> None:
     _allow(memory_bytes)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the engine's last words mean nothing to users
     connection = socket.socket(fileno=descriptor)
-    calls = connection.makefile("rb")
+    calls = os.fdopen(descriptor, "rb", closefd=False)
     # The allocator keeps what a hungry call took, so such a worker asks to be replaced.
     bloated_at = _peak_bytes() + memory_bytes // 4
     try:

@@ -41,6 +41,7 @@ def test_the_engine_still_has_the_fault():
         "BIND(?start / ?d AS ?share) FILTER(?share < 0.5)",
         "FILTER EXISTS { ?s :start ?t FILTER(?t / 20.1 < 0.5) }",
         "FILTER(EXISTS { ?s (:next/:next*)/:start ?t } && ?start / ?d < 0.5)",
+        "FILTER(IF(EXISTS { ?s :start _:any }, ?start, 99) / ?d < 0.5)",
         "{ SELECT ?s { ?s :start ?t } GROUP BY ?s HAVING(SUM(DISTINCT (?t) / 20.1) < 0.5) }",
         "{ SELECT ?s (MAX(?t)/20.1*COUNT(*) AS ?r) { ?s :start ?t } GROUP BY ?s } FILTER(?r<.5)",
         "{ SELECT ?s { ?s :start ?t } ORDER BY DESC(1 - ?t / 20.1 * 0.5) LIMIT 2 }",

@@ -12,6 +12,7 @@ from cascade_rdf.querying.engine import Engine
 from cascade_rdf.querying.errors import QueryError, RefusedError
 from cascade_rdf.store.checkpoints import Checkpoints
 from tests.querying.support import publish
+from tests.service.server import eventually
 
 
 def test_rows_are_python_values(ask):
@@ -121,6 +122,16 @@ def test_workers_move_to_a_new_checkpoint_and_let_go_of_the_old(tmp_path):
         assert engine.query("SELECT ?o { ?s ?p ?o }").rows == [(2,)]
         (checkpoints := Checkpoints(tmp_path)).sweep()
         assert sum(path.is_dir() for path in checkpoints.folder.iterdir()) == 1
+
+
+def test_an_idle_worker_lets_go_of_a_superseded_checkpoint(tmp_path):
+    checkpoints = Checkpoints(publish(tmp_path, "<urn:g> { <urn:s> <urn:p> 1 }"))
+    old = checkpoints.folder / checkpoints.current()
+    with closing(Engine(tmp_path)) as engine:
+        assert engine.query("ASK { ?s ?p 1 }")
+        publish(tmp_path, "<urn:g> { <urn:s> <urn:p> 2 }")
+        eventually(lambda: checkpoints.sweep() or not old.exists())
+        assert engine.query("SELECT ?o { ?s ?p ?o }").rows == [(2,)]
 
 
 def test_a_script_needs_no_main_guard_and_no_close(small_store, tmp_path):

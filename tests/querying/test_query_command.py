@@ -65,7 +65,7 @@ def test_text_in_csv_is_no_formula(query):
         ([GRAPH, "--format", "csv"], {}, "turtle"),
         ([r"SELECT ('\u0001' AS ?x) {}", "--format", "xml"], {}, "XML cannot hold"),
         ([IDS, "--format", "turtle"], {}, "csv"),
-        ([], {"input": b"ASK {} # \xe9"}, "standard input is not UTF-8"),
+        ([], {"input": b"ASK {} # caf\xe9 au lait"}, "standard input is not UTF-8"),
         ([], {"input": "#" * 1_000_000}, "--max-query-kb"),
         ([IDS], {"env": {"CASCADE_RDF_MAX_RESULT_MB": "0.00001"}}, "--max-result-mb"),
     ],
