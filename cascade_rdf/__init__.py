@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from cascade_rdf.api import read as read
     from cascade_rdf.api import read_all as read_all
     from cascade_rdf.api import to_graph as to_graph
+    from cascade_rdf.cluster import Cluster as Cluster
     from cascade_rdf.drawing.timeline import timeline as timeline
     from cascade_rdf.errors import CascadeError as CascadeError
     from cascade_rdf.errors import DataError as DataError
@@ -29,8 +30,12 @@ if TYPE_CHECKING:
     from cascade_rdf.limits import Limits as Limits
     from cascade_rdf.querying.errors import QueryError as QueryError
     from cascade_rdf.querying.results import Result as Result
+    from cascade_rdf.reasoning.consistency import check_consistency as check_consistency
+    from cascade_rdf.replication import publish as publish
+    from cascade_rdf.review.client import ReviewClient as ReviewClient
     from cascade_rdf.scoring import Scores as Scores
     from cascade_rdf.scoring import compare as compare
+    from cascade_rdf.scoring import differences as differences
     from cascade_rdf.scoring import score as score
     from cascade_rdf.selection import select_candidates as select_candidates
     from cascade_rdf.store.export import export as export
@@ -42,6 +47,11 @@ if TYPE_CHECKING:
     from cascade_rdf.validation import validate as validate
 
 _HOMES = {
+    "Explanation": "analysis.explanation",
+    "explain": "analysis.explanation",
+    "questions": "analysis.questions",
+    "Statistics": "analysis.statistics",
+    "statistics": "analysis.statistics",
     "Annotation": "annotation.model",
     "Record": "annotation.model",
     "to_json": "annotation.writer",
@@ -49,30 +59,30 @@ _HOMES = {
     "read": "api",
     "read_all": "api",
     "to_graph": "api",
+    "Cluster": "cluster",
+    "timeline": "drawing.timeline",
     "CascadeError": "errors",
     "DataError": "errors",
     "UsageError": "errors",
+    "to_openlabel": "integration.openlabel",
     "Limits": "limits",
     "QueryError": "querying.errors",
     "Result": "querying.results",
+    "check_consistency": "reasoning.consistency",
+    "publish": "replication",
+    "ReviewClient": "review.client",
+    "Scores": "scoring",
+    "compare": "scoring",
+    "differences": "scoring",
+    "score": "scoring",
+    "select_candidates": "selection",
     "export": "store.export",
     "LoadReport": "store.loading",
     "Store": "store.store",
     "generate": "synthesis",
     "Finding": "validation",
-    "validate": "validation",
-    "questions": "analysis.questions",
-    "explain": "analysis.explanation",
-    "Explanation": "analysis.explanation",
-    "statistics": "analysis.statistics",
-    "Statistics": "analysis.statistics",
-    "timeline": "drawing.timeline",
-    "to_openlabel": "integration.openlabel",
     "Report": "validation",
-    "score": "scoring",
-    "compare": "scoring",
-    "Scores": "scoring",
-    "select_candidates": "selection",
+    "validate": "validation",
 }
 __all__ = list(_HOMES)
 

@@ -8,7 +8,7 @@ import pytest
 
 import cascade_rdf
 from cascade_rdf.synthesis import write_corpus
-from tests.support import COMMAND, run
+from tests.support import COMMAND, REPOSITORY, run
 
 HEAVY = {"fastapi", "jinja2", "loky", "numpy", "owlready2", "pandas", "pyshacl", "rdflib", "scipy"}
 
@@ -28,6 +28,7 @@ def test_help_and_a_small_query_import_only_what_they_need(example_store):
 @pytest.mark.parametrize("name", cascade_rdf.__all__)
 def test_each_public_name_is_there_and_documented(name):
     assert getattr(cascade_rdf, name).__doc__
+    assert f"`{name}" in (REPOSITORY / "docs" / "python.md").read_text()
 
 
 def test_a_terminal_gets_a_progress_bar_and_a_summary(tmp_path):
