@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cascade_rdf.annotation.documents import Problem
@@ -71,7 +73,8 @@ def convert(
     `to` is nquads, trig, turtle, ntriples, jsonld, json or openlabel. Bad input stops nothing.
     """
     recipe = Recipe(checked_base(base), limits=limits)
-    documents = read_documents(sources, limits)
+    target = Path(output).expanduser() if isinstance(output, str | PathLike) else None
+    documents = read_documents(sources, limits, output=target)
     return write_clips(
         documents, to, output, recipe, jobs=jobs, executor=executor, progress=progress
     )

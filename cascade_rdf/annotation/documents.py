@@ -1,12 +1,13 @@
 """A document: the bytes that describe one clip, in release JSON or in N-Triples."""
 
 import hashlib
+import io
 import json
 import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 from cascade_rdf.annotation.forms import ANNOTATION
 from cascade_rdf.errors import DataError
@@ -14,6 +15,7 @@ from cascade_rdf.limits import MB, Limits
 
 LONGEST_CLIP_ID = 200
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_BROKEN_TOKEN = re.compile(r"[\w.+\-\\]{0,6}")  # what is left of `false`, `20.5` or an escape
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,16 @@ def decode(content: bytes) -> str:
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
+        if error.end == len(error.object) and error.reason.startswith(("unexpected", "truncated")):
+            raise DataError("is cut short: it breaks off inside a character") from None
         raise DataError(f"is not UTF-8 or UTF-16 text (at byte {error.start})") from None
+
+
+def as_text(file: IO[bytes], errors: str = "strict") -> io.TextIOWrapper:
+    """Like `decode`, for a file that may be too large to hold. Every line end reads as LF."""
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    return io.TextIOWrapper(file, encoding, errors)
 
 
 def parse_json(content: bytes) -> Any:
@@ -56,17 +67,25 @@ def parse_json(content: bytes) -> Any:
         if _SURROGATE_ESCAPE.search(text):
             json.dumps(value, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, " * ("\n" in text.strip()) + f"column {error.colno}"
-        if not text.strip():
-            raise DataError("is empty") from None
-        if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
-            raise DataError(f"is cut short: the JSON breaks off at {place}") from None
-        raise DataError(f"is not valid JSON at {place}: {error.msg.removesuffix(' at')}") from error
+        raise DataError(_fault(error)) from error
     except UnicodeEncodeError:
         raise DataError("holds half of a surrogate pair, which is not text") from None
     except (RecursionError, ValueError):
         raise DataError("is nested too deeply, or holds an endless number") from None
     return value
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    text = error.doc.strip()
+    if not text:
+        return "is empty"
+    place = f"line {error.lineno}, " * ("\n" in text) + f"column {error.colno}"
+    if not text.startswith(("{", "[")):  # a model's code fence, a web page, a Git LFS pointer
+        return f"is not valid JSON at {place}: it begins {text[:40].splitlines()[0]!r}"
+    at_end = error.msg != "Extra data" and _BROKEN_TOKEN.fullmatch(error.doc[error.pos :].rstrip())
+    if at_end or error.msg.startswith("Unterminated"):
+        return f"is cut short: the JSON breaks off at {place}"
+    return f"is not valid JSON at {place}: {error.msg.removesuffix(' at')}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -86,6 +105,8 @@ def clip_id_in(data: Any, fallback: str | None) -> str:
         clip_id = video.get("clip_id") if isinstance(video, dict) else None
         if type(clip_id) not in (str, int) or not str(clip_id).strip():
             raise DataError("is not a CASCADE annotation: it has no video.clip_id")
+        if not data.get("annotation") and (astray := ANNOTATION.keys.intersection(data)):
+            raise DataError(f"has {min(astray)} beside video; it belongs inside annotation")
         return checked_clip_id(str(clip_id))
     if "ego_vehicle" not in data and len(ANNOTATION.keys.intersection(data)) < 2:
         raise DataError("is not a CASCADE annotation: it has neither video nor ego_vehicle")

@@ -41,7 +41,7 @@ def identify(annotation: Annotation, references: list[Reference]) -> None:
         if not target or _is_sentinel(link, text):
             target = _placeholder(source, link, text, pointer)
         source.links.setdefault(link, []).append(target)
-    for record in annotation.records:
+    for record in {reference.source for reference in references}:
         record.links = {link: list(dict.fromkeys(to)) for link, to in record.links.items()}
     _key_within(annotation.clip, CLIP)
 

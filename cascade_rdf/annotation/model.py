@@ -1,7 +1,6 @@
 """A clip's annotation as typed records, in the ontology's terms and with its links resolved."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -103,11 +102,12 @@ class Record:
     def iri(self, clip_iri: str) -> str:
         return f"{clip_iri}/{self.key}" if self.key else clip_iri
 
-    def walk(self) -> Iterator["Record"]:
+    def walk(self) -> list["Record"]:
         """This record, then all that are nested in it, in document order."""
-        yield self
+        records = [self]
         for child in self.children:
-            yield from child.walk()
+            records += child.walk()
+        return records
 
 
 @dataclass(eq=False, repr=False)
@@ -142,7 +142,7 @@ class Annotation:
     @cached_property
     def records(self) -> list[Record]:
         """The clip and all within it, in document order. Placeholders are reached by links."""
-        return list(self.clip.walk())
+        return self.clip.walk()
 
     def all(self, category: str) -> list[Record]:
         return [record for record in self.records if record.category == category]
@@ -173,6 +173,13 @@ class Annotation:
         for segment in self.segments:
             owned[segment.owner].append(segment)
         return owned
+
+    def unreadable(self) -> list[str]:
+        """Each bad value and dangling id, as it was written."""
+        linked = (one for record in self.records for to in record.links.values() for one in to)
+        dangling = (one for one in linked if one.category == "DanglingReference")
+        bad = [value.text for record in self.records for value in record.bad_values]
+        return bad + [one.get("writtenAs", str) or one.key for one in dangling]
 
     def check_size(self, limits: Limits) -> None:
         """Refuse a clip that is too large to reason about: every two segments are compared."""

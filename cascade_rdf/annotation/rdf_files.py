@@ -1,24 +1,28 @@
 """RDF input, split into one document for each clip. Nothing is ever fetched."""
 
 import gzip
+import io
 import re
+import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePath
+from typing import IO
 
 import pyoxigraph as ox
 
 from cascade_rdf.annotation.documents import (
     Document,
     Problem,
+    as_text,
     check_size,
     checked_clip_id,
     decode,
     parse_json,
 )
 from cascade_rdf.errors import DataError
-from cascade_rdf.limits import Limits
+from cascade_rdf.limits import MB, Limits
 from cascade_rdf.names import CASCADE, DEFAULT_BASE, OWL, RDFS, SH, clip_iri
 
 RDF_FORMATS = {
@@ -33,30 +37,41 @@ ANY_RDF_FORMATS = RDF_FORMATS | {
     ".json": ox.RdfFormat.JSON_LD,
     **dict.fromkeys((".rdf", ".owl", ".xml"), ox.RdfFormat.RDF_XML),
 }
-_CLIP_ID = f"<{CASCADE}clipId>"
+_CLIP_ID = f"<{CASCADE}clipId> "
 _AXIOMS = (f"<{RDFS}sub", f"<{RDFS}domain>", f"<{RDFS}range>", f"<{OWL}", f"<{SH}")
-_MOST_TRIPLE_TERM_MARKS = 500
+_MOST_NESTING = 500
+_NO_TRIPLE_TERMS = "uses RDF 1.2 triple terms (`<<`), which are not supported"
 # Editors abbreviate namespaces with entities, which is harmless. Nested ones can fill the memory.
-_EXPANDING_ENTITY = re.compile(rb"""<!ENTITY(?!\s+\S+\s+("[^&"]{0,200}"|'[^&']{0,200}')\s*>)""")
+_EXPANDING_ENTITY = re.compile(r"""<!ENTITY(?!\s+\S+\s+("[^&"]{0,200}"|'[^&']{0,200}')\s*>)""")
 
 
-def parse_rdf(content: bytes, syntax: ox.RdfFormat, base: str | None = None) -> Iterator[ox.Quad]:
+def parse_rdf(
+    content: bytes | IO[bytes], syntax: ox.RdfFormat, base: str | None = None
+) -> Iterator[ox.Quad]:
     """The quads of any user's RDF 1.1 file, or a DataError that says where it goes wrong."""
-    # Deep nesting overflows the parser's stack, so it has to be refused beforehand.
-    if syntax == ox.RdfFormat.JSON_LD:
-        parse_json(content)
-    text = decode(content).encode()
-    if syntax == ox.RdfFormat.RDF_XML and _EXPANDING_ENTITY.search(text):
-        raise DataError("declares an XML entity that is long or uses another; expand them first")
-    if text.count(b"<<") > _MOST_TRIPLE_TERM_MARKS:
-        raise DataError("uses RDF 1.2 triple terms, which are not supported")
+    text = as_text(io.BytesIO(content) if isinstance(content, bytes) else content)
     try:
+        _refuse_what_would_crash(text, syntax)
+        text.seek(0)
         for quad in ox.parse(text, syntax, base_iri=base, rename_blank_nodes=True):
             if isinstance(quad.object, ox.Triple):
-                raise DataError("uses RDF 1.2 triple terms, which are not supported")
+                raise DataError(_NO_TRIPLE_TERMS)
             yield quad
+    except UnicodeError:
+        raise DataError("is not UTF-8 or UTF-16 text") from None
     except SyntaxError as error:
         raise DataError(f"is not valid {syntax.name}: {' '.join(error.msg.split())}") from None
+
+
+def _refuse_what_would_crash(text: IO[str], syntax: ox.RdfFormat) -> None:
+    """Deep nesting overflows the parser's stack, which ends the process."""
+    if syntax == ox.RdfFormat.JSON_LD:
+        parse_json(text.read().encode())
+    elif syntax == ox.RdfFormat.RDF_XML:
+        if _EXPANDING_ENTITY.search(text.read()):
+            raise DataError("declares an XML entity that is long or uses another; expand it first")
+    elif sum(part.count("<<") for part in iter(lambda: text.read(MB), "")) > _MOST_NESTING:
+        raise DataError(_NO_TRIPLE_TERMS)
 
 
 def read_rdf_file(path: Path, base: str | None = None) -> str:
@@ -74,7 +89,7 @@ def read_rdf_file(path: Path, base: str | None = None) -> str:
 
 
 def split_rdf(
-    content: bytes, syntax: ox.RdfFormat, name: str, limits: Limits
+    file: IO[bytes], syntax: ox.RdfFormat, name: str, limits: Limits
 ) -> Iterator[Document | Problem]:
     """Each clip's triples are those whose subject is its IRI or lies under it.
 
@@ -82,10 +97,11 @@ def split_rdf(
     """
     about: dict[str, list[str]] = defaultdict(list)  # N-Triples subject: the rest of each line
     clip_ids: dict[str, set[str]] = defaultdict(set)
-    for subject, predicate, value, _ in parse_rdf(content, syntax):
-        about[str(subject)].append(f"{predicate} {value}")
-        if str(predicate) == _CLIP_ID and isinstance(value, ox.Literal):
-            clip_ids[str(subject)[:-1]].add(value.value)
+    for quad in parse_rdf(file, syntax):
+        subject, _, said = str(quad.triple).partition(" ")
+        about[subject].append(sys.intern(said))  # most recur, and a corpus is held whole
+        if said.startswith(_CLIP_ID) and isinstance(quad.object, ox.Literal):
+            clip_ids[subject[:-1]].add(quad.object.value)
     subjects: dict[str | None, list[str]] = defaultdict(list)
     for node in about:
         subjects[_clip_of(node, clip_ids)].append(node)

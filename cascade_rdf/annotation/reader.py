@@ -6,7 +6,7 @@ from typing import Any
 from cascade_rdf.annotation.forms import CLIP, TYPE, Field, Form, Group
 from cascade_rdf.annotation.identity import Reference, identify
 from cascade_rdf.annotation.model import Annotation, BadValue, Record
-from cascade_rdf.annotation.spellings import ANSWER, QUOTED_ANSWER, REFERENCE, Unreadable
+from cascade_rdf.annotation.spellings import ANSWER, QUOTED_ANSWER, REFERENCE, Spelling, Unreadable
 from cascade_rdf.errors import DataError
 
 
@@ -45,8 +45,11 @@ class _Reader:
         for part in form.parts:
             raw = data.get(part.key)
             if type(part) is Field:
-                if raw is not None or part.default is not None:
-                    self._field(record, part, raw, at, group)
+                if part.many and type(raw) is list:
+                    for position, item in enumerate(raw):
+                        self._value(record, part, item, at, group, f"/{position}")
+                elif (raw is not None and raw != "") or part.default is not None:
+                    self._value(record, part, raw, at, group)
                 continue
             here = f"{at}/{part.key}"
             if isinstance(part, Group):
@@ -59,7 +62,7 @@ class _Reader:
                     self._child(record, part.form, raw or {}, here)
                 elif type(raw) is list:
                     for position, item in enumerate(raw):
-                        if item is not None:
+                        if type(item) is dict or not _says_nothing(item):
                             self._child(record, part.form, item, f"{here}/{position}")
                 elif raw:
                     raise DataError(f"{here} should be a list, not {_sketch(raw)}")
@@ -69,36 +72,39 @@ class _Reader:
         parent.children.append(child)
         self.fill(child, form, data, at, "")
 
-    def _field(self, record: Record, field: Field, raw: Any, at: str, group: str) -> None:
+    def _value(
+        self, record: Record, field: Field, raw: Any, at: str, group: str, index: str = ""
+    ) -> None:
+        """Read a field's value, or the one at `index` in its list."""
         spelling = field.spelling
-        listed = field.many and type(raw) is list
-        for position, item in enumerate(raw) if listed else ((0, raw),):
-            if _says_nothing(item) and not (item is False and spelling in (ANSWER, QUOTED_ANSWER)):
-                if field.default is None:
-                    continue
-                item = field.default
-            try:
-                values = spelling.read(item)
-            except Unreadable as unreadable:
-                is_json = type(item) is not str
-                text = json.dumps(item, sort_keys=True, ensure_ascii=False) if is_json else item
-                record.bad_values.append(
-                    BadValue(group + field.key, text, is_json, unreadable.fault, field.property)
-                )
-                continue
-            if spelling is REFERENCE:
-                pointer = f"{at}/{field.key}/{position}" if listed else f"{at}/{field.key}"
-                self.references.append(Reference(record, field.property, str(values[0]), pointer))
-            elif field.property == TYPE:
-                record.types = sorted({*record.types, *map(str, values)})
-            elif values:
-                record.values[field.property] = values
+        if (not raw or (type(raw) is str and raw.isspace())) and _says_nothing(raw, spelling):
+            if field.default is None:
+                return
+            raw = field.default
+        try:
+            values = spelling.read(raw)
+        except Unreadable as unreadable:
+            is_json = type(raw) is not str
+            text = json.dumps(raw, sort_keys=True, ensure_ascii=False) if is_json else raw
+            record.bad_values.append(
+                BadValue(group + field.key, text, is_json, unreadable.fault, field.property)
+            )
+            return
+        if spelling is REFERENCE:
+            pointer = f"{at}/{field.key}{index}"
+            self.references.append(Reference(record, field.property, str(values[0]), pointer))
+        elif field.property == TYPE:
+            record.types = sorted({*record.types, *map(str, values)})
+        elif values:
+            record.values[field.property] = values
 
 
-def _says_nothing(raw: Any) -> bool:
+def _says_nothing(raw: Any, spelling: Spelling | None = None) -> bool:
     if type(raw) is str:
         return not raw or raw.isspace()
-    return raw is None or raw is False or raw == []
+    if raw is False:
+        return spelling not in (ANSWER, QUOTED_ANSWER)
+    return raw is None or raw == []
 
 
 def _sketch(raw: Any) -> str:

@@ -4,16 +4,20 @@ import gzip
 import io
 import json
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path, PurePath
+from textwrap import shorten
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from cascade_rdf.annotation.documents import (
     Document,
     Problem,
+    as_text,
     check_size,
     clip_id_from_name,
     clip_id_in,
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
 _LINES = (".jsonl", ".ndjson")
 _SUFFIXES = (".json", *_LINES, *RDF_FORMATS)
 _NOT_ANNOTATIONS = (".extra.json", ".bak.json")
+_ONE_VALUE = re.compile(r"\s*(\[\s*\{|[\[{][ \t\r]*\n)")
 
 
 @dataclass(frozen=True)
@@ -49,11 +54,15 @@ Source: TypeAlias = (
 
 
 def read_documents(
-    sources: Iterable[Source], limits: Limits = DEFAULT_LIMITS, clip_id: str | None = None
+    sources: Iterable[Source],
+    limits: Limits = DEFAULT_LIMITS,
+    clip_id: str | None = None,
+    output: Path | None = None,
 ) -> Iterator[Document | Problem]:
     """Every clip's document: those given as objects first, then files in order of file name.
 
-    Bad input becomes a Problem and stops nothing. A path that does not exist is a UsageError.
+    Bad input becomes a Problem and stops nothing. A path that does not exist is a UsageError,
+    and so is reading `output`, the file that the caller is going to overwrite.
     """
     paths = []
     for position, source in enumerate(_flattened(sources), 1):
@@ -64,16 +73,21 @@ def read_documents(
             yield source
         else:
             yield from _guarded(name, _from_object(source, name, limits, clip_id))
-    yield from _from_paths(paths, limits, clip_id)
+    yield from _from_paths(paths, limits, clip_id, output)
 
 
 def _from_paths(
-    paths: list[Path], limits: Limits, clip_id: str | None
+    paths: list[Path], limits: Limits, clip_id: str | None, output: Path | None
 ) -> Iterator[Document | Problem]:
-    if absent := [path for path in paths if not path.exists()]:
+    # Path.exists raises for a name that is too long, as JSON text is.
+    if absent := [str(path) for path in paths if not os.path.exists(path)]:  # noqa: PTH110
+        if absent[0].lstrip().startswith(("{", "[")):
+            raise UsageError(f"{shorten(absent[0], 40)} is no path; give JSON text to json.loads")
         raise UsageError(f"{absent[0]} does not exist")
     within = {path: list(_files_under(path)) if path.is_dir() else [path] for path in paths}
     files = {file.absolute(): file for found in within.values() for file in found}
+    if output and output.is_file() and output.resolve() in map(Path.resolve, files):
+        raise UsageError(f"{output} is part of the input; write somewhere else")
     fruitful = set()
     for key, file in sorted(files.items(), key=lambda pair: (pair[1].name, str(pair[0]))):
         name = str(file).encode(errors="replace").decode()
@@ -92,8 +106,9 @@ def count_files(paths: Iterable[Path]) -> int:
 
 def _flattened(sources: Iterable[Any]) -> Iterator[Any]:
     graph = getattr(sys.modules.get("rdflib"), "Graph", ())  # not imported, so not given
+    whole = (str, bytes, Mapping, io.IOBase, graph)
     for source in sources:
-        if isinstance(source, Iterable) and not isinstance(source, (str, bytes, Mapping, graph)):
+        if isinstance(source, Iterable) and not isinstance(source, whole):
             yield from _flattened(source)
         else:
             yield source
@@ -102,8 +117,13 @@ def _flattened(sources: Iterable[Any]) -> Iterator[Any]:
 def _files_under(folder: Path, visited: frozenset[Path] = frozenset()) -> Iterator[Path]:
     if (real := folder.resolve()) in visited:
         return
-    is_hub_root = (folder / "data").is_dir()
-    for entry in os.scandir(folder):
+    try:
+        entries = list(os.scandir(folder))
+    except OSError:
+        yield folder  # opening it fails too, and is reported like any file that cannot be read
+        return
+    is_hub_root = any(entry.name == "data" and entry.is_dir() for entry in entries)
+    for entry in entries:
         name = entry.name.lower().removesuffix(".gz")
         if name.startswith(".") or (is_hub_root and name in ("tasks", "docs")):
             continue
@@ -136,16 +156,25 @@ def _from_object(
     elif hasattr(source, "serialize"):
         syntax = "nquads" if source.context_aware else "nt"
         content = source.serialize(format=syntax, encoding="utf-8")
-        yield from split_rdf(content, RDF_FORMATS[".nq"], name, limits)
+        yield from split_rdf(io.BytesIO(content), RDF_FORMATS[".nq"], name, limits)
     else:
         raise UsageError(f"{name} is a {type(source).__name__}: give a path, a dict or a Graph")
 
 
 def _dumped(data: Any) -> bytes:
-    try:  # `tolist` turns NumPy's numbers and arrays, which models put out, into Python's
-        return json.dumps(data, ensure_ascii=False, default=lambda value: value.tolist()).encode()
-    except (AttributeError, TypeError, ValueError, RecursionError) as error:
+    try:
+        return json.dumps(data, ensure_ascii=False, default=_plain).encode()
+    except (TypeError, ValueError, RecursionError) as error:
         raise DataError(f"cannot be written as JSON: {error}") from None
+
+
+def _plain(value: Any) -> Any:
+    """Models put out NumPy's numbers and arrays, and this library's own times are Decimals."""
+    if isinstance(value, Decimal):
+        return format(value, "f")
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
 
 
 def _from_path(
@@ -161,13 +190,18 @@ def _from_file(
 ) -> Iterator[Document | Problem]:
     suffix = PurePath(name.lower().removesuffix(".gz")).suffix
     if suffix in RDF_FORMATS:
-        yield from split_rdf(file.read(), RDF_FORMATS[suffix], name, limits)
+        yield from split_rdf(file, RDF_FORMATS[suffix], name, limits)
     elif suffix in (".rdf", ".owl", ".xml"):
         raise DataError("RDF/XML is not read as an annotation; `load --graph IRI` attaches it")
     elif suffix in _LINES and not _opens_one_value(file):
         yield from _from_lines(file, name, limits)
     else:
         content = _up_to(file, int(limits.clip_mb * MB))
+        if len(content) > limits.clip_mb * MB and content.lstrip().startswith(b"["):
+            raise DataError(
+                f"is a list of over {limits.clip_mb:g} MB; save it as JSON Lines (.jsonl), "
+                f"or raise {limits.flag('clip_mb')}"
+            )
         try:
             yield from _from_json(content, name, limits, fallback_id, found)
         except DataError as error:
@@ -182,7 +216,7 @@ def _opens_one_value(file: IO[bytes]) -> bool:
     start = file.read(64)
     file.seek(0)
     text = start.decode(json.detect_encoding(start), errors="ignore")
-    return text.lstrip().startswith("[") or text.partition("\n")[0].strip() == "{"
+    return bool(_ONE_VALUE.match(text))
 
 
 def _up_to(file: IO[bytes], most: int) -> bytes:
@@ -204,8 +238,8 @@ def _from_json(
     first = data[0] if isinstance(data, list) and data else data
     keys = first.keys() if isinstance(first, dict) else frozenset[str]()
     if {"@context", "@graph", "@id"} & keys and "video" not in keys:
-        yield from split_rdf(content, RDF_FORMATS[".jsonld"], name, limits)
-    elif first is not data and "video" in keys:
+        yield from split_rdf(io.BytesIO(content), RDF_FORMATS[".jsonld"], name, limits)
+    elif isinstance(data, list) and any(isinstance(one, dict) and "video" in one for one in data):
         for position, item in enumerate(data):
             where = f"{name}[{position}]"
             yield from _guarded(where, _from_json(_dumped(item), where, limits, None))
@@ -214,10 +248,7 @@ def _from_json(
 
 
 def _from_lines(file: IO[bytes], name: str, limits: Limits) -> Iterator[Document | Problem]:
-    encoding = json.detect_encoding(file.read(4))
-    file.seek(0)
-    # Escaping bad bytes lets one line fail alone.
-    text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
+    text = as_text(file, "surrogateescape")  # so that a line with bad bytes fails alone
     most, number, empty = int(limits.clip_mb * MB) + 2, 0, True
     while line := (tail := text.readline(most)):
         number += 1

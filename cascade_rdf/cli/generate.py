@@ -1,8 +1,10 @@
+"""`cascade-rdf generate`"""
+
 from pathlib import Path
 
 import click
-from tqdm import tqdm
 
+from cascade_rdf.cli.reporting import progress_bar, say
 from cascade_rdf.synthesis import write_corpus
 
 
@@ -27,7 +29,7 @@ from cascade_rdf.synthesis import write_corpus
 )
 def command(clips: int, seed: int, stage: int, output: Path) -> None:
     """Write a synthetic corpus with about the release's proportions, in the hub's layout."""
-    with tqdm(total=clips, unit="clip", disable=None, leave=False) as bar:
-        write_corpus(output, clips, seed, stage, progress=bar.update)
+    with progress_bar("Generating", lambda: clips) as progress:
+        write_corpus(output, clips, seed, stage, progress=progress)
     noun = "clip" if clips == 1 else "clips"
-    click.echo(f"Wrote {clips:,} synthetic Stage {stage} {noun} to {output / 'data'}.", err=True)
+    say(f"Wrote {clips:,} synthetic Stage {stage} {noun} to {output / 'data'}.")

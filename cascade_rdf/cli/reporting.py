@@ -8,6 +8,7 @@ from typing import Protocol
 import click
 
 from cascade_rdf.annotation.documents import Problem
+from cascade_rdf.annotation.misspellings import with_suggestion
 from cascade_rdf.shards import Progress, no_progress
 
 _MOST_KEYS_SHOWN = 20
@@ -45,7 +46,8 @@ def say_all(severity: str, problems: Iterable[Problem]) -> None:
 def say_unknown_keys(unknown: Iterable[str]) -> None:
     if keys := sorted(unknown):
         more = f" and {len(keys) - _MOST_KEYS_SHOWN} more" * (len(keys) > _MOST_KEYS_SHOWN)
-        say(f"warning: not part of the format: {', '.join(keys[:_MOST_KEYS_SHOWN])}{more}")
+        shown = ", ".join(map(with_suggestion, keys[:_MOST_KEYS_SHOWN]))
+        say(f"warning: not part of the format: {shown}{more}")
 
 
 def say_outcome(outcome: Outcome) -> None:

@@ -48,13 +48,17 @@ def write_clips(
 
     def clips() -> Iterator[Rendered]:
         work = partial(_render_shard, to=to, recipe=recipe, originals=originals)
+        flawed: list[tuple[str, str]] = []
         shards = batches(_first_for_each_clip(items, report.notices))
         for rendered, problems in map_shards(work, shards, jobs, executor):
             report.problems += problems
             report.clips += len(rendered)
             report.unknown_keys.update(*(clip.left_out for clip in rendered))
+            flawed += [(clip.source, clip.unreadable[0]) for clip in rendered if clip.unreadable]
             progress(len(rendered) + len(problems))
             yield from rendered
+        if flawed:
+            report.notices.append(_notice_of_bad_values(*flawed[0], others=len(flawed) - 1))
 
     rendered = clips()
     first = list(islice(rendered, 2))
@@ -65,6 +69,12 @@ def write_clips(
     else:
         write_json(chain(first, rendered), output, several=len(first) > 1)
     return report
+
+
+def _notice_of_bad_values(name: str, example: str, others: int) -> Problem:
+    more = f" (as do {others} more clips)" if others > 1 else " (as does 1 more clip)" * others
+    cause = f"holds a bad value, {example[:40]!r}{more}; `validate` lists them all"
+    return Problem(name, cause)
 
 
 def _first_for_each_clip(
@@ -95,8 +105,8 @@ def _render_shard(
             # RDF that stays RDF loses nothing, so there is nothing to report.
             stays_rdf = to in RDF_SYNTAXES and document.syntax != "json"
             left_out = set() if stays_rdf else clip.annotation.unknown_keys
-            content = _render(clip, to).encode()
-            rendered.append(Rendered(content, name, document.name, left_out))
+            content, unreadable = _render(clip, to).encode(), clip.annotation.unreadable()
+            rendered.append(Rendered(content, name, document.name, left_out, unreadable))
         except DataError as error:
             shard.problems.append(Problem(document.name, str(error)))
     return rendered, shard.problems
@@ -121,4 +131,4 @@ def _original(document: Document) -> Rendered:
     name = Path(document.name).name
     if not name.endswith(".json") or clip_id_from_name(name) != document.clip_id:
         name = path_segment(document.clip_id) + ".json"
-    return Rendered(document.content, name, "", set(), document.clip_id)
+    return Rendered(document.content, name, "", set(), [], document.clip_id)

@@ -35,15 +35,16 @@ class Rendered(NamedTuple):
     file_name: str
     source: str
     left_out: set[str]  # the unknown keys that the output lacks
+    unreadable: list[str]  # the bad values and dangling ids that it passes on
     original_of: str | None = None  # the clip's id, if this is its document as it was given
 
 
 def write_json(clips: Iterable[Rendered], output: Output, several: bool) -> None:
     """A folder gets a file for each clip. Several clips in one stream are JSON Lines."""
     name = str(output).removesuffix(".gz") if isinstance(output, str | PathLike) else None
-    if name is not None and _is_folder(Path(name)):
+    if name is not None and _is_folder(Path(name).expanduser()):
         for clip in clips:
-            target = Path(name, clip.file_name)
+            target = Path(name, clip.file_name).expanduser()
             if clip.source and target.resolve() == Path(clip.source).resolve():
                 raise UsageError(f"{target} is the input itself; write to another folder")
             with opened(target) as file:
@@ -93,7 +94,7 @@ def opened(output: Output) -> Iterator[IO[bytes]]:
         yield output or sys.stdout.buffer
         (output or sys.stdout.buffer).flush()
         return
-    path = Path(output)
+    path = Path(output).expanduser()
     if path.exists() and not path.is_file():  # a pipe or a device
         with path.open("wb") as file:
             yield file

@@ -12,8 +12,6 @@ from cascade_rdf.store.writer import Write
 if TYPE_CHECKING:
     from cascade_rdf.store.pipeline import Processed
 
-HUMAN = "human"
-
 
 @dataclass
 class LoadReport:
@@ -91,7 +89,7 @@ class Loading:
             is_earlier_version = self._catalogue.has(document)
             listed = report.notices if is_earlier_version else report.problems
             listed.append(_protected(document, "reviewed"))
-        elif served and served.generated_by == HUMAN != clip.generated_by and not self._replace:
+        elif served and _demotes(served.generated_by, clip.generated_by) and not self._replace:
             report.problems.append(_protected(document, "human-made"))
         elif self._strict and violations:
             more = f" (and {len(violations) - 1} more)" if violations[1:] else ""
@@ -114,6 +112,11 @@ class Loading:
         winner = self._winners[rival.clip_id]
         cause = f"is a second document for clip {rival.clip_id}; it is kept, and {winner} is served"
         self.report.notices.append(Problem(rival.name, cause))
+
+
+def _demotes(old: str, new: str) -> bool:
+    """Whether a person's work would give way to other provenance, however `human` is typed."""
+    return old.strip().lower() == "human" != new.strip().lower()
 
 
 def _protected(document: Document, kind: str) -> Problem:

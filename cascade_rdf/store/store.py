@@ -218,4 +218,6 @@ class Store:
         return self.clip(clip_id).annotation
 
     def findings(self, clip_id: str) -> list["Finding"]:
+        """What validation found in a served clip. An empty list means that it conforms."""
+        self.document(clip_id)
         return self.catalogue.findings(clip_id)

@@ -39,7 +39,7 @@ def write_corpus(
     seed: int = 0,
     stage: int = 1,
     *,
-    progress: Callable[[], object] = lambda: None,
+    progress: Callable[[int], object] = lambda clips: None,
 ) -> list[Path]:
     """Write `data/batch_NNNNN/<annotation id>__<clip id>.json` files, and return their paths.
 
@@ -58,7 +58,7 @@ def write_corpus(
         name = f"{_uuid(seed, index, f'stage{stage}')}__{document['video']['clip_id']}.json"
         paths.append(batch / name)
         paths[-1].write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
-        progress()
+        progress(1)
     return paths
 
 

@@ -1,5 +1,8 @@
 import gzip
+import io
 import json
+import os
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -71,6 +74,12 @@ def test_the_editors_export_takes_its_clip_id_from_its_name_or_the_caller(tmp_pa
         ("", "is empty"),
         (TEXT[:90], "is cut short"),
         ("{'video': 1}", "is not valid JSON at column 2"),
+        ('{"video": {"clip_id": "a"}, "x": fal', "is cut short"),
+        ('{"video": {"clip_id": "a", "fps": 30.', "is cut short"),
+        (TEXT.encode()[: TEXT.encode().index("東".encode()) + 1], "is cut short"),
+        (TEXT + " done", "Extra data"),
+        (f"```json\n{TEXT}\n```", "it begins '```json'"),
+        ({"video": {"clip_id": "a"}, "agents": [{}]}, "agents beside video"),
         ("[1, 2]", "not a JSON object"),
         ('{"name": "a package"}', "neither video nor ego_vehicle"),
         ('{"video": {"clip_id": " "}}', "no video.clip_id"),
@@ -111,9 +120,44 @@ def test_several_clips_in_one_file_however_they_were_saved(tmp_path):
     )
 
 
+def test_a_bad_first_entry_costs_no_other(tmp_path):
+    lines = write(tmp_path / "out.jsonl", "[INFO] model ready\n" + json.dumps(document("a")))
+    listed = write(tmp_path / "out.json", [{"error": "timed out"}, document("b")])
+    clips, problems = outcome(lines, listed)
+    assert clips == ["b", "a"]
+    assert [problem.split(": ")[0] for problem in problems] == [f"{listed}[0]", f"{lines}:1"]
+
+
+def test_a_folder_that_cannot_be_opened_costs_no_other(tmp_path, monkeypatch):
+    write(tmp_path / "a.json", document("a"))
+    (locked := tmp_path / "lost+found").mkdir()
+    scandir = os.scandir  # root, who runs CI, may open anything
+    monkeypatch.setattr(os, "scandir", lambda at: scandir(at / "x" if at == locked else at))
+    clips, [problem] = outcome(tmp_path)
+    assert clips == ["a"] and problem.startswith(f"{locked}: cannot be read")
+
+
+@pytest.mark.parametrize(("syntax", "suffix"), [("turtle", "ttl"), ("jsonld", "jsonld")])
+def test_long_text_in_any_script_comes_back_from_rdf(tmp_path, syntax, suffix):
+    text = "東京🚗\r\n\u2028é" * 20_000
+    path = tmp_path / f"a.{suffix}.gz"
+    cascade_rdf.convert(document(brief_description=text), to=syntax, output=path)
+    assert cascade_rdf.read(path).description == text
+    assert cascade_rdf.read(cascade_rdf.to_graph(path)).description == text
+
+
+def test_json_text_is_not_taken_for_a_path():
+    with pytest.raises(UsageError, match="StringIO: give a path"):
+        cascade_rdf.read(io.StringIO(TEXT))
+    with pytest.raises(UsageError, match=r"json\.loads"):
+        cascade_rdf.read(TEXT)
+
+
 def test_limits_name_their_setting(tmp_path):
     with pytest.raises(DataError, match=r"16 MB a clip \(--max-clip-mb\)"):
         cascade_rdf.read(write(tmp_path / "big.json", document(brief_description="x" * 16_000_001)))
+    with pytest.raises(DataError, match=r"JSON Lines.*--max-clip-mb"):
+        cascade_rdf.read(write(tmp_path / "list.json", [document()] * 9), limits=Limits(0.001))
     crowded = document(conditions=[span(0, 1)] * 499)
     assert len(cascade_rdf.read(crowded).segments) == 500
     crowded["annotation"]["conditions"] += [span(0, 1)]
@@ -135,3 +179,5 @@ def test_a_models_dict_may_hold_numpy_numbers():
     data = document()
     data["video"]["duration_s"] = np.float32(20.5)
     assert cascade_rdf.read(data).duration_s == 20.5
+    data["video"]["duration_s"] = Decimal("2E+1")
+    assert cascade_rdf.read(data).duration_s == 20

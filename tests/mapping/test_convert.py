@@ -6,7 +6,7 @@ import rdflib
 from hypothesis import given, settings
 
 import cascade_rdf
-from cascade_rdf import DataError
+from cascade_rdf import DataError, UsageError
 from cascade_rdf.annotation.sources import Upload, read_documents
 from cascade_rdf.mapping.clips import Clip
 from tests.annotation.documents import document, hostile_documents
@@ -120,6 +120,40 @@ def test_the_command_converts_what_it_can_and_names_the_rest(tmp_path):
     assert [name in done.stderr for name in ("b.json", "d.json", "annotation.colour")] == [True] * 3
     turtle = run("convert", tmp_path / "c.json", "--to", "turtle").stdout
     assert set(rdflib.Graph().parse(data=turtle)) == set(cascade_rdf.to_graph(document("y")))
+
+
+def test_the_command_points_out_bad_values_and_misspelt_keys(tmp_path):
+    ego = {"actions": [{"becuase_of": [], "action_type": "oxd:Stop"}]}
+    agent = {"type": "oxd:Bike", "Name": "", "colour": "red", "actions": [{"type": "oxd:Stop"}]}
+    clips = [
+        document("a"),
+        document("b", ego_vehicle=ego, agents=[agent]),
+        document("c", ego_vehicle={"actions": [{"because_of": ["Agent9"]}]}),
+    ]
+    (path := tmp_path / "out.jsonl").write_text("\n".join(map(json.dumps, clips)))
+    assert run("convert", path, "--to", "turtle").stderr.splitlines() == [
+        f"warning: {path}:2: holds a bad value, 'oxd:Bike' (as does 1 more clip); "
+        "`validate` lists them all",
+        "warning: not part of the format: Action.action_type (did you mean type?), "
+        "Action.becuase_of (did you mean because_of?), Action.type (did you mean action_type?), "
+        "Agent.Name (did you mean name?), Agent.colour",
+    ]
+
+
+@pytest.mark.parametrize("given", [".", "out.jsonl"])
+def test_the_output_is_never_a_file_that_is_read(tmp_path, given):
+    (path := tmp_path / "out.jsonl").write_text(text := json.dumps(document()) + "\n{cut")
+    with pytest.raises(UsageError, match="part of the input"):
+        cascade_rdf.convert(tmp_path / given, to="json", output=path)
+    assert path.read_text() == text
+
+
+def test_a_tilde_means_home_in_the_output_as_in_the_input(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    cascade_rdf.convert(document(), to="json", output="~/clips")
+    cascade_rdf.convert("~/clips", to="turtle", output="~/all.ttl")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["all.ttl", "clips"]
 
 
 def test_conversion_never_destroys_a_file(tmp_path):

@@ -207,3 +207,15 @@ def test_a_script_needs_no_main_guard(tmp_path):
     )
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("(250, 1)\n", "")
+
+
+def test_a_persons_work_is_protected_however_human_is_typed(tmp_path):
+    with Store(tmp_path, create=True) as store:
+        store.load(document(generated_by="Human "))
+        assert store.load(document(generated_by="a model")).replaced == 0
+        assert store.load(document(generated_by="human")).replaced == 1
+
+
+def test_an_absent_clip_does_not_pass_for_one_without_findings(example_store):
+    with pytest.raises(NotFoundError):
+        example_store.findings("absent")
