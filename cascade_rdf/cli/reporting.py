@@ -10,6 +10,7 @@ import click
 from cascade_rdf.annotation.documents import Problem
 from cascade_rdf.annotation.misspellings import with_suggestion
 from cascade_rdf.shards import Progress, no_progress
+from cascade_rdf.terminal import visible
 
 _MOST_KEYS_SHOWN = 20
 
@@ -34,8 +35,7 @@ def progress_bar(action: str, total: Callable[[], int | None] = lambda: None) ->
 
 def say(message: object) -> None:
     """One line, with any control characters from users' files made visible."""
-    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(message))
-    click.echo(text, err=True)
+    click.echo(visible(str(message)), err=True)
 
 
 def say_all(severity: str, problems: Iterable[Problem]) -> None:

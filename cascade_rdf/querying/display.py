@@ -10,6 +10,7 @@ import pyoxigraph as ox
 
 from cascade_rdf.names import PREFIXES
 from cascade_rdf.querying.results import Result
+from cascade_rdf.terminal import visible
 
 _FORMULA = re.compile(r"(?![+-](?:[0-9.]+(?:[eE][+-]?[0-9]+)?|INF)\Z)[=+\-@\t\r]")
 _MAY_HOLD_FORMULA = re.compile(rb'[,\n]"?[=+\-@\t\r]')
@@ -24,9 +25,7 @@ def as_table(result: Result, base: str) -> str:
     def cell(term: Any) -> str:
         if isinstance(term, ox.NamedNode):
             return _short(term.value, base)
-        text = term.value if isinstance(term, ox.Literal) else str(term or "")
-        # Line breaks would split a row, and escape codes would command the terminal.
-        return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+        return visible(term.value if isinstance(term, ox.Literal) else str(term or ""))
 
     rows = [list(map(cell, row)) for row in result.terms()]
     # Plain padding: tabulate takes several times as long as a large query does.

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from cascade_rdf.annotation.documents import parse_json
 from cascade_rdf.annotation.forms import ANNOTATION, CLIP, Field, Form, Group
+from cascade_rdf.annotation.misspellings import nearest, nearest_key
 from cascade_rdf.validation.rulebook import Rule
-from cascade_rdf.validation.spelling import suggestion
+from cascade_rdf.validation.spelling import question
 
 MISSPELT_KEY = Rule(
     "misspelt-key", "A JSON key that is no part of the format does not resemble one.", "warning"
@@ -53,6 +54,5 @@ def _unknown_keys(form: Form, data: Any, at: str) -> Iterator[tuple[str, str, Fo
 
 @lru_cache(maxsize=1024)
 def _hint(key: str, form: Form, empty: frozenset[str]) -> str:
-    every = {one: one for one in sorted(form.keys)}
-    unused = {one: one for one in sorted(empty)}
-    return suggestion(key, every, cutoff=_VERY_ALIKE) or suggestion(key, unused)
+    meant = nearest(key, sorted(form.keys), _VERY_ALIKE) or nearest_key(key, empty)
+    return question(meant) if meant else ""

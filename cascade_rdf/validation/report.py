@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pyoxigraph as ox
 
 from cascade_rdf.names import PREFIXES
+from cascade_rdf.terminal import visible
 from cascade_rdf.validation.rulebook import PART, RULE, Rulebook, Severity
 from cascade_rdf.validation.shacl import Result, Term, sh
 from cascade_rdf.validation.shacl.graph import TYPE
@@ -76,7 +77,7 @@ class Report:
     def text(self) -> str:
         """A line for each finding, as a compiler would give, and then the summary."""
         lines = [
-            _visible(f"{file.path}{_place(one)}: {one.severity}: {one.message} [{one.rule}]")
+            visible(f"{file.path}{_place(one)}: {one.severity}: {one.message} [{one.rule}]")
             for file in self.files
             for one in file.findings
         ]
@@ -210,11 +211,6 @@ def _place(finding: Finding) -> str:
     if finding.pointer is None and finding.focus:
         return f":<{finding.focus}>"
     return f":{finding.pointer}" if finding.pointer else ""
-
-
-def _visible(text: str) -> str:
-    """Control characters from users' files must not reach a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _counted(count: int, noun: str) -> str:

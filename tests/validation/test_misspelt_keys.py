@@ -33,6 +33,12 @@ def test_a_near_miss(pointer, key, meant, name):
     assert report.conforms and "sh:resultSeverity sh:Warning" in report.turtle()
 
 
+def test_an_agents_key_on_the_egos_action():
+    findings = validate(edited({CREEP: {"type": "", "action_type": "fst:Creep"}})).findings
+    [message] = [one.message for one in findings if one.rule == "misspelt-key"]
+    assert message.endswith('Did you mean "type"?')
+
+
 def test_extensions_layout_and_older_keys_are_no_finding():
     older = ("jaywalk_flag", "erratic_flag", "ego_lane_flag", "turn_protected", "change_where")
     edits = {
