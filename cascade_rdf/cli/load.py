@@ -66,7 +66,7 @@ def load_and_report(store: Store, paths: Sequence[Path], **choices: Any) -> Load
         report = store.load(*paths, progress=progress, **choices)
     say_outcome(report)
     known = store.knowledge
-    applied = [*known.shapes, *known.rules, *known.axioms]
+    applied = list(known.shapes | known.rules | known.axioms)
     if own := applied + [f"a waiver of {rule}" for rule in known.ignore]:
         say(f"The store applies: {', '.join(own)}.")
     say(f"{report} Took {time.monotonic() - started:.1f} s.")

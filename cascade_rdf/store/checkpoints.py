@@ -4,6 +4,7 @@ A reader holds a shared lock on its checkpoint, so the writer can tell when one 
 """
 
 import fcntl
+import io
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -24,8 +25,9 @@ class Checkpoints:
 
     def current(self) -> str | None:
         """The newest checkpoint's name. It changes whenever the data does, and never returns."""
-        try:
-            return self._pointer.read_text()
+        try:  # unbuffered, as every query starts with this
+            with io.FileIO(self._pointer) as pointer:
+                return pointer.readall().decode()
         except FileNotFoundError:
             return None
 
