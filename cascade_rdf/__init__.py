@@ -35,8 +35,8 @@ if TYPE_CHECKING:
     from cascade_rdf.review.client import ReviewClient as ReviewClient
     from cascade_rdf.scoring import Scores as Scores
     from cascade_rdf.scoring import compare as compare
-    from cascade_rdf.scoring import differences as differences
     from cascade_rdf.scoring import score as score
+    from cascade_rdf.scoring.differences import differences as differences
     from cascade_rdf.selection import select_candidates as select_candidates
     from cascade_rdf.store.export import export as export
     from cascade_rdf.store.loading import LoadReport as LoadReport
@@ -73,7 +73,7 @@ _HOMES = {
     "ReviewClient": "review.client",
     "Scores": "scoring",
     "compare": "scoring",
-    "differences": "scoring",
+    "differences": "scoring.differences",
     "score": "scoring",
     "select_candidates": "selection",
     "export": "store.export",
