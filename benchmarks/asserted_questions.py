@@ -32,6 +32,23 @@ def concurrent(a: str, b: str) -> tuple[str, str]:
     return f"{a} cascade:concurrentWith {b} ;", both
 
 
+def of_ego() -> tuple[str, str]:
+    return ", cascade:EgoAction ; cascade:inClip", f" ; {OF_EGO} ; cascade:inClip"
+
+
+def any_of_ego() -> tuple[str, str]:
+    """For an action of any kind, where the rest of the pattern shows that it is one."""
+    return "a cascade:EgoAction ; cascade:inClip", f"{OF_EGO} ; cascade:inClip"
+
+
+def ego_after(rest: str) -> tuple[str, str]:
+    """For `cascade:EgoAction` followed by more of the action's own properties."""
+    return (
+        f", cascade:EgoAction ; cascade:inClip ?clip ; {rest} .",
+        f" ; cascade:ofEntity ?ego ; {rest} . ?ego a cascade:Ego ; cascade:inClip ?clip .",
+    )
+
+
 def duration(node: str) -> list[tuple[str, str]]:
     return [
         (
@@ -58,19 +75,28 @@ ALLEN = """IF(?causeTo < ?effectFrom, time:intervalBefore, IF(?effectTo < ?cause
 
 #: Replacements in each question's text, once its white space is single spaces.
 EDITS: dict[str, list[tuple[str, str]]] = {
-    "ego-time-by-action": duration("?action"),
-    "stop-while-red": [concurrent("?stop", "?red")],
-    "braking-while-pedestrian-visible": [concurrent("?braking", "?pedestrian")],
-    "braking-on-slippery-road": [concurrent("?braking", "?condition")],
+    "ego-time-by-action": [
+        (
+            "?action a cascade:EgoAction ; cascade:inClip ?clip ;",
+            "?ego a cascade:Ego ; cascade:inClip ?clip . "
+            "?action cascade:ofEntity ?ego ; a cascade:Action ;",
+        ),
+        *duration("?action"),
+    ],
+    "stop-while-red": [of_ego(), concurrent("?stop", "?red")],
+    "braking-while-pedestrian-visible": [of_ego(), concurrent("?braking", "?pedestrian")],
+    "braking-on-slippery-road": [of_ego(), concurrent("?braking", "?condition")],
     "moving-off-on-green": [
         ("time:intervalMeets ?green", "cascade:endSeconds ?redEnd"),
         ("BIND", "FILTER(?redEnd = ?change) BIND"),
     ],
     "braking-before-turning": [
+        of_ego(),
+        (", cascade:EgoAction .", " ; cascade:ofEntity ?ego ."),
         (
             "?braking time:intervalBefore ?turn ;",
             f"{times('?braking', '?turn')} FILTER(?brakingTo < ?turnFrom) ?braking",
-        )
+        ),
     ],
     "manoeuvres-without-indicator": [
         (
@@ -78,6 +104,8 @@ EDITS: dict[str, list[tuple[str, str]]] = {
             f". ?manoeuvre cascade:ofEntity ?actor . {overlap('?signal', '?manoeuvre')}",
         )
     ],
+    "red-light-but-no-stop": [of_ego()],
+    "stop-because-of-red": [ego_after("cascade:startSeconds ?start ; cascade:endSeconds ?end")],
     "why-the-ego-brakes": [
         (
             "?action a cascade:Braking, cascade:EgoAction ;",
@@ -89,7 +117,14 @@ EDITS: dict[str, list[tuple[str, str]]] = {
         distinct(),
         ("cascade:becauseOfEntity", "cascade:becauseOf/cascade:ofEntity?"),
     ],
+    "reaction-times": [
+        ego_after("cascade:becauseOf ?cause ; cascade:startSeconds ?brakingStart"),
+        ("cascade:AgentAction ;", "cascade:Action ; cascade:ofEntity ?agent ;"),
+        ("?causeStart .", "?causeStart . ?agent a cascade:Agent ."),
+    ],
+    "stop-behind-stop-at-sign": [of_ego()],
     "stops-traced-to-pedestrian": [
+        of_ego(),
         distinct(),
         (
             "?stop cascade:causedByEntity ?pedestrian ;",
@@ -97,6 +132,7 @@ EDITS: dict[str, list[tuple[str, str]]] = {
         ),
     ],
     "indirect-causes": [
+        any_of_ego(),
         distinct(),
         (
             "cascade:causedByEntity ?entity ;",
@@ -105,6 +141,7 @@ EDITS: dict[str, list[tuple[str, str]]] = {
         ("cascade:becauseOfEntity", f"cascade:becauseOf/{ENTITY}"),
     ],
     "root-causes": [
+        any_of_ego(),
         ("cascade:rootCause", "cascade:becauseOf+"),
         ("} ORDER", "MINUS { ?root cascade:becauseOf [] } } ORDER"),
     ],
@@ -122,14 +159,23 @@ EDITS: dict[str, list[tuple[str, str]]] = {
             f"{overlap('?influence', '?red')} ?influence",
         )
     ],
-    "whom-the-ego-follows": duration("?target"),
-    "yellow-lights": [concurrent("?action", "?yellow")],
+    "whom-the-ego-follows": [
+        (", cascade:EgoAction ;", " ;"),
+        ("cascade:inClip", f"{OF_EGO} ; cascade:inClip"),
+        *duration("?target"),
+    ],
+    "yellow-lights": [
+        ("cascade:EgoAction", "cascade:Action"),
+        ("cascade:inClip", f"{OF_EGO} ; cascade:inClip"),
+        concurrent("?action", "?yellow"),
+    ],
     "heads-that-disagree": [("cascade:concurrentWith ?green .", f". {overlap('?red', '?green')}")],
     "positions-while-yielding": [
+        ego_after("cascade:concurrentWith ?pose"),
         (
             "cascade:concurrentWith ?pose .",
             f". ?pose cascade:inClip ?clip . {overlap('?yield', '?pose')}",
-        )
+        ),
     ],
     "in-the-ego-lane": [("?other a ?kind", "?other a/rdfs:subClassOf* ?kind")],
     "giving-way": [

@@ -1,12 +1,13 @@
-"""Uvicorn's HTTP connection, made to send a response's head and body in one packet.
-
-Written apart, they wake the client twice, which takes longer than a small query does.
-"""
+"""Uvicorn's HTTP connection, with this service's error format and fewer packets."""
 
 import asyncio
 from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+
+from .errors import problem
+
+_LONGEST_URL = 2**16 - 1  # what the HTTP parser can take
 
 
 class Connection(HttpToolsProtocol):
@@ -14,9 +15,24 @@ class Connection(HttpToolsProtocol):
         pairing: Any = _Pairing(transport)
         super().connection_made(pairing)
 
+    def send_400_response(self, msg: str) -> None:
+        """For a request that the parser refuses, and the application never sees."""
+        if len(getattr(self, "url", b"")) > _LONGEST_URL:
+            response = problem(414, f"the URL is over {_LONGEST_URL:,} bytes; POST a long query")
+        else:
+            response = problem(400, "the request is not valid HTTP; is the URL percent-encoded?")
+        fields = [*response.raw_headers, (b"connection", b"close")]
+        head = b"".join(b"%s: %s\r\n" % field for field in fields)
+        self.transport.write(STATUS_LINE[response.status_code] + head + b"\r\n" + response.body)
+        self.transport.close()
+
 
 class _Pairing:
-    """A transport that holds a write back until the next, or the event loop's next turn."""
+    """A transport that holds a write back until the next, or the event loop's next turn.
+
+    A response's head and body, written apart, would wake the client twice. That takes longer than
+    a small query does.
+    """
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport

@@ -51,7 +51,9 @@ async def _answer(request: Request) -> Response:
     queries = fields.get("query", [])
     if not queries and request.method != "POST":
         return await service_description(request)
-    if len(queries) != 1:
+    if not queries:
+        raise QueryError(f"the form has no field `query`; send a bare query as {DIRECT}")
+    if len(queries) > 1:
         raise QueryError(f"a request must hold one query, not {len(queries)}")
     question = Question(
         queries[0],

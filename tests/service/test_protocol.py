@@ -1,7 +1,10 @@
 """`/sparql` and the other routes that read, on a real server with the example clips."""
 
 import io
+import json
+import socket
 import xml.etree.ElementTree as ET
+from http.client import HTTPResponse
 from urllib.parse import urlencode
 
 import pytest
@@ -133,7 +136,7 @@ def test_accept_is_weighed_among_the_formats_that_suit(
             403,
             "read",
         ),
-        ("POST", "/sparql", {"data": {"q": "ASK {}"}}, 400, "one query"),
+        ("POST", "/sparql", {"data": {"q": "ASK {}"}}, 400, "no field `query`"),
         ("POST", "/sparql", {"json": {"query": "ASK {}"}}, 415, "application/sparql-query"),
         ("POST", "/sparql", {"data": {"query": "#" * 100_001}}, 413, "--max-query-kb"),
         ("POST", "/sparql", {"content": [b"#" * 60_000] * 2, "headers": DIRECT}, 413, "100 kB"),
@@ -155,6 +158,21 @@ def test_every_error_has_one_format_and_cors(http, method, path, options, status
     assert response.json()["status"] == status
     assert detail in response.json()["detail"]
     assert response.headers["access-control-allow-origin"] == "*"
+
+
+@pytest.mark.parametrize(
+    ("target", "status", "detail"),
+    [("/sparql?query=ASK{}%23" + "a" * 66_000, 414, "POST"), ("/sparql?query=ASK {}", 400, "enc")],
+    ids=["long", "unescaped"],
+)
+def test_a_request_that_the_parser_refuses_has_that_format_too(http, target, status, detail):
+    with socket.create_connection((http.base_url.host, http.base_url.port)) as connection:
+        connection.sendall(f"GET {target} HTTP/1.1\r\nHost: x\r\n\r\n".encode())
+        with HTTPResponse(connection) as response:
+            response.begin()
+            assert response.status == status
+            assert response.headers["content-type"] == "application/problem+json"
+            assert detail in json.load(response)["detail"]
 
 
 def test_other_sites_may_read_but_not_send_a_token(http):
