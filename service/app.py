@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from . import errors, explorer, graphs, health, sparql, submissions
 from .context import Service
 from .description import Descriptions
+from .explorer.pages import not_found
 from .explorer.summaries import Summaries
 
 ROUTERS = [health.router, graphs.router, submissions.router, explorer.router]
@@ -17,12 +18,14 @@ ROUTERS = [health.router, graphs.router, submissions.router, explorer.router]
 
 class _Application(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
-        routes = super().build_middleware_stack()
+        routes, summaries = super().build_middleware_stack(), self.state.summaries
 
         async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
             """FastAPI's own layers take longer than a small query does."""
-            app = sparql.endpoint if scope.get("path") in sparql.PATHS else routes
-            await app(scope, receive, send)
+            if scope.get("path") not in sparql.PATHS:
+                return await routes(scope, receive, send)
+            summaries.give_way()
+            return await sparql.endpoint(scope, receive, send)
 
         # Outermost, so that unexpected errors carry CORS headers too. Authorization is not among
         # the allowed headers: other sites' pages can read, and cannot write.
@@ -51,6 +54,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.descriptions = Descriptions(service)
     app.state.summaries = Summaries(service)
     errors.handle_errors(app)
+    app.add_exception_handler(404, not_found)
     for router in ROUTERS:
         app.include_router(router)
     return app

@@ -3,7 +3,8 @@
 from fastapi import APIRouter
 
 from . import assets, clip, clips, ontology, overview, query, reference, review, validate
+from .summaries import lifespan
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter(include_in_schema=False, lifespan=lifespan)
 for _part in (overview, clips, clip, query, validate, review, ontology, reference, assets):
     router.include_router(_part.router)

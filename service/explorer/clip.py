@@ -8,6 +8,8 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from cascade_rdf.analysis.browsing.inspection import evidence_in, marked, placed
+from cascade_rdf.analysis.explanation import explain
+from cascade_rdf.analysis.explanation.evidence import stored_labels
 from cascade_rdf.annotation.model import ENTITIES
 from cascade_rdf.errors import UsageError
 from cascade_rdf.mapping.outputs import RDF_SYNTAXES
@@ -77,7 +79,14 @@ def scene(request: Request, service: Served, clip_id: ClipId, t: str) -> Respons
 async def evidence(request: Request, service: Served, clip_id: ClipId) -> Response:
     """Apart from the page, and in the pool: on a very long chain the rules take many seconds."""
     document, recipe = service.store.document(clip_id), service.store.recipe
-    work = service.engine.pool.run_async(evidence_in, document, recipe)
+
+    def labels() -> list[tuple[str, str]]:
+        with service.store.quads() as quads:
+            return stored_labels(quads, explained(service, document).clip)
+
+    work = service.engine.pool.run_async(
+        evidence_in, document, recipe, await run_in_threadpool(labels)
+    )
     found = await while_connected(request, work)
     return await run_in_threadpool(
         render, request, "evidence.html", evidence=found, entities=ENTITIES, cascade=CASCADE
@@ -99,7 +108,7 @@ def download(
     if name == "svg":
         content = explanation.timeline().svg().encode()
     elif name == "text":
-        content = f"{explanation.text()}\n".encode()
+        content = f"{explain(service.store, clip_id).text()}\n".encode()
     else:
         report = export(service.store, name, output := io.BytesIO(), clips=[clip_id], jobs=1)
         if report.problems:

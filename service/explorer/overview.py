@@ -25,7 +25,7 @@ router = APIRouter()
 
 @page(router, "/")
 async def overview(request: Request, service: Served, summaries: Summarised) -> Response:
-    summaries.statistics.refresh()  # so that the two are worked out side by side
+    summaries.refresh()
     directory, is_current = await summaries.directory.required()
     statistics = await summaries.statistics.get()
     search = Search(directory)

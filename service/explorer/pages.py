@@ -19,7 +19,7 @@ from cascade_rdf.drawing.markup import printable
 from cascade_rdf.errors import CascadeError
 
 from ..context import service_of
-from ..errors import status_of
+from ..errors import error_response, status_of
 from .summaries import NotReadyError
 
 HEADERS = {
@@ -30,6 +30,7 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
+_TITLES = {400: "That cannot be shown", 404: "Not found"}
 
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -93,7 +94,19 @@ async def _or_error_page(handler: _Handler, request: Request) -> Response:
     except RequestValidationError as error:
         faults = (f"{fault['loc'][-1]}: {fault['msg'].lower()}" for fault in error.errors())
         status, detail = 400, f"this address is not complete or not right ({'; '.join(faults)})"
-    return render(request, "error.html", status, title=HTTPStatus(status).phrase, detail=detail)
+    return _error_page(request, status, detail)
+
+
+def _error_page(request: Request, status: int, detail: str) -> Response:
+    title = _TITLES.get(status, HTTPStatus(status).phrase)
+    return render(request, "error.html", status, title=title, detail=detail)
+
+
+async def not_found(request: Request, error: Exception) -> Response:
+    """For an address that no route has: a page for a browser, problem details for the rest."""
+    if "text/html" not in request.headers.get("accept", ""):
+        return await error_response(request, error)
+    return _error_page(request, 404, "there is no page at this address")
 
 
 class _Page(APIRoute):

@@ -49,7 +49,7 @@ async def query(
     by_name = {question.name: question for question in questions()}
     if origin == "clips":
         directory, _ = await summaries.directory.required()
-        text = await run_in_threadpool(search_of(request, directory).sparql)
+        text = await run_in_threadpool(search_of(request, directory).sparql, service.limits)
     elif question := by_name.get(example or _FIRST_QUESTION):
         text = question.text
     else:
@@ -75,15 +75,15 @@ async def terms() -> Response:
 
 
 @router.post("/query/chart")
-async def chart(request: Request) -> Response:
-    """From JSON pairs of a label and a number."""
+async def chart(request: Request, width: Annotated[int, Query(ge=0, le=10**5)]) -> Response:
+    """From JSON pairs of a label and a number, for a place that is `width` pixels wide."""
     body = await read_body(request, _CHART_KB * KB, f"a chart's {_CHART_KB} kB")
     try:
         bars = _BARS.validate_json(body)
     except ValidationError:
         raise UsageError(f"a chart takes up to {MOST_BARS} pairs of label and number") from None
     labels, values = [label for label, _ in bars], [value for _, value in bars]
-    drawing = bar_chart(labels, values, title="The result as bars", width=760)
+    drawing = bar_chart(labels, values, title="The result as bars", width=min(max(width, 280), 760))
     return HTMLResponse(drawing.__html__(), headers=HEADERS)
 
 

@@ -1,14 +1,14 @@
 """What depends only on the data, worked out once for each version of it, in another process."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 from typing import Annotated, Generic, NamedTuple, TypeVar
 
-from fastapi import Depends, Request
+from fastapi import Depends, FastAPI, Request
 
 from cascade_rdf.analysis.browsing.directory import read_directory, read_statistics
 from cascade_rdf.querying.pool import Pool
@@ -17,6 +17,8 @@ from ..context import Service
 
 #: How long a page waits for the newest version, before it makes do with an older one or none.
 PATIENCE_S = 3.0
+#: A program that starts a server queries it at once. A person takes longer to open a browser.
+HEAD_START_AFTER_S = 1.0
 _NO_LIMIT = 10**8  # seconds and MB: this work is the project's own, and grows with the store
 
 T = TypeVar("T")
@@ -65,6 +67,11 @@ class Summary(Generic[T]):
             return known
         raise NotReadyError
 
+    def abandon(self) -> None:
+        if self._run:
+            self._run.cancel()
+            self._run = None
+
     async def _work_out(self) -> None:
         """A worker of its own takes no turn from queries, and gives its memory back."""
         limits = replace(self._service.limits, query_timeout_s=_NO_LIMIT, query_memory_mb=_NO_LIMIT)
@@ -73,17 +80,43 @@ class Summary(Generic[T]):
 
 
 class Summaries:
-    """Nothing is worked out until a page needs it: a server for SPARQL alone pays nothing."""
+    """They get a head start on the first visitor, unless the server proves to be for SPARQL."""
 
     def __init__(self, service: Service) -> None:
         self.directory = Summary(service, read_directory)
         self.statistics = Summary(service, read_statistics)
         #: By term: the version of the data, and how often the term is used in it.
         self.uses: dict[str, tuple[str, int]] = {}
+        #: Set until the first page or query.
+        self.head_start: asyncio.TimerHandle | None = None
+
+    def refresh(self) -> None:
+        """Start on both, side by side."""
+        self.directory.refresh()
+        self.statistics.refresh()
+
+    def give_way(self) -> None:
+        """To a query: work that no page has asked for stops, or never starts."""
+        if self.head_start:
+            self.head_start.cancel()
+            self.head_start = None
+            self.directory.abandon()
+            self.statistics.abandon()
+
+
+@asynccontextmanager
+async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+    summaries: Summaries = app.state.summaries
+    summaries.head_start = asyncio.get_running_loop().call_later(
+        HEAD_START_AFTER_S, summaries.refresh
+    )
+    yield
+    summaries.give_way()
 
 
 async def _summaries(request: Request) -> Summaries:
     summaries: Summaries = request.app.state.summaries
+    summaries.head_start = None  # a person is here, so it goes on whatever is queried
     return summaries
 
 

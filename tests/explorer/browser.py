@@ -29,6 +29,7 @@ _RECORD = """async (seconds) => {
   clearInterval(painting);
   return [...new Uint8Array(await (await recorded).arrayBuffer())];
 }"""
+_video = bytearray()
 
 
 @contextmanager
@@ -41,10 +42,12 @@ def chromium():
         browser.close()
 
 
-def recorded_video(browser, seconds):
-    """An MP4 of changing colours."""
-    with browser.new_page() as page:
-        return bytes(page.evaluate(_RECORD, seconds))
+def recorded_video(browser):
+    """An MP4 of changing colours, nearly two seconds long. It is recorded once."""
+    if not _video:
+        with browser.new_page() as page:
+            _video.extend(page.evaluate(_RECORD, 1.8))
+    return bytes(_video)
 
 
 @contextmanager

@@ -27,6 +27,18 @@ def test_two_clicks_show_why_the_ego_yields_to_a_pedestrian(page):
     expect(page.locator("h1")).to_have_text("pedestrians-at-crossing")
 
 
+def test_a_second_situation_replaces_the_first_and_keeps_the_other_filters(page):
+    page.goto("clips?does=Yield&because=Pedestrian&conformance=conforms")
+    does, because = page.get_by_label("s action is"), page.get_by_label("cause or target")
+    expect(does).to_have_value("Yield")
+    expect(because).to_have_value("Pedestrian")
+    does.select_option("Stop")
+    because.select_option("Officer")
+    page.get_by_role("button", name="Find clips").click()
+    expect(page.locator(".clips .name")).to_have_text(["officer-directs-traffic"])
+    expect(page.locator(".summary .chip")).to_contain_text(["conforms", "stop ← officer"])
+
+
 def test_statistics_that_come_late_are_put_into_the_overview(page):
     def still_counting(route):
         html = route.fetch().text()
@@ -88,7 +100,7 @@ def test_a_finding_is_marked_on_the_timeline(page):
 
 
 def test_the_video_and_the_slider_move_each_other_and_show_keypoints(browser, page, videos):
-    (videos / "van-at-stop-sign.mp4").write_bytes(recorded_video(browser, 2.5))
+    (videos / "van-at-stop-sign.mp4").write_bytes(recorded_video(browser))
     page.goto("clip?id=van-at-stop-sign&t=0")
     video = page.locator("video")
     expect(video).to_have_js_property("videoWidth", 320)
@@ -149,3 +161,5 @@ def test_no_page_is_wider_than_a_phone(browser, site):
             page.goto(path)
             expect(page.locator(".busy")).to_have_count(0)
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+            for chart in page.locator("#chart svg").all():
+                assert chart.evaluate("svg => svg.viewBox.baseVal.width") <= 360

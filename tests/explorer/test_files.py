@@ -63,10 +63,11 @@ def test_a_result_as_csv_is_safe_in_a_spreadsheet(site):
         ("/clip?id=nothing", 404),
         ("/clip?id=faulty&t=99", 400),
         ("/clip", 400),
+        ("/nothing", 404),
     ],
 )
 def test_pages_and_their_errors_are_html_under_a_strict_policy(site, path, status):
-    response = site.http.get(path)
+    response = site.http.get(path, headers={"Accept": "text/html"})
     assert (response.status_code, response.text[:15]) == (status, "<!doctype html>")
     policy = response.headers["content-security-policy"]
     assert policy.startswith("default-src 'none'") and not re.search(r"unsafe|\*|http", policy)

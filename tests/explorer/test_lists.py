@@ -7,6 +7,11 @@ from urllib.parse import urlencode
 import pytest
 
 from cascade_rdf import Store
+from cascade_rdf.analysis.browsing.directory import read_directory
+from cascade_rdf.analysis.browsing.facets import Choice
+from cascade_rdf.analysis.browsing.search import Search
+from cascade_rdf.errors import UsageError
+from cascade_rdf.limits import Limits
 from cascade_rdf.names import clip_iri
 from cascade_rdf.synthesis import generate
 from tests.explorer.clips import HOSTILE_IDS, MARKUP, all_documents, renamed
@@ -39,10 +44,14 @@ def ego_does(annotation, word):
         ({"conformance": "violation"}, ["faulty"]),
         ({"conformance": "conforms"}, [name for name in ALL if name != "faulty"]),
         ({"rule": "missing-keypoint"}, ["crowded"]),
+        ({"rule": "missing-keypoint", "conformance": "conforms", "agent": "Truck"}, ["crowded"]),
+        ({"rule": "missing-keypoint", "conformance": "violation"}, []),
         ({"rule": 'no such "rule"\n}'}, []),
         ({"q": "snowy  Street"}, ["jaywalker-in-snow"]),
         ({"q": f"ärger {MARKUP}"}, sorted(HOSTILE_IDS)),
         ({"q": HOSTILE_IDS[1]}, [HOSTILE_IDS[1]]),
+        ({"q": '"Empty country road" ego'}, ["crowded", "quiet-country-road"]),
+        ({"q": '"country empty"'}, []),
         ({"q": ".*"}, []),
     ],
 )
@@ -88,7 +97,23 @@ def test_each_bar_and_cell_leads_to_the_records_that_it_counts(site):
 )
 def test_a_wrong_filter_gets_a_page_that_says_so(site, fields):
     response = site.http.get("/clips", params=fields)
-    assert response.status_code == 400 and "<h1>Bad Request</h1>" in response.text
+    assert response.status_code == 400 and "<h1>That cannot be shown</h1>" in response.text
+
+
+def test_sparql_that_names_clips_keeps_to_the_query_limit_or_says_what_to_do(tmp_path):
+    names = [f"{word}-{n}-{'x' * 100}" for word in ("red", "blue") for n in range(8)]
+    documents = [renamed(name, "quiet-country-road") for name in names]
+    for document in documents[::2]:
+        del document["annotation"]["brief_description"]
+    with Store(tmp_path / "store", create=True) as store:
+        store.load(*documents)
+        _, directory = read_directory(store.directory)
+        faulty, limits = (Choice("conformance", "violation"),), Limits(query_kb=1.15)
+        with pytest.raises(UsageError, match=r"--max-query-kb.*narrow"):
+            Search(directory, faulty).sparql(limits)
+        query = Search(directory, faulty, "red-").sparql(limits)
+        assert len(query) <= 1150 < len(Search(directory, faulty, "red-").sparql())
+        assert [row["clip"] for row in store.query(query)] == list(map(clip_iri, names[:8:2]))
 
 
 def test_pages_follow_the_store_from_empty_to_paged_with_own_scenarios(tmp_path):

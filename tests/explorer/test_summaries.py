@@ -31,6 +31,35 @@ def test_the_first_page_says_that_it_waits_and_the_server_stays_up(example_store
     asyncio.run(asyncio.wait_for(ask(), 120))
 
 
+@pytest.mark.parametrize(
+    ("requests", "is_counted"),
+    [((), True), (["/sparql?query=ASK{}"], False), (["/query", "/sparql?query=ASK{}"], True)],
+    ids=["unasked", "for-a-program", "for-a-person"],
+)
+def test_counting_starts_with_the_server_and_gives_way_to_a_program(
+    example_store, monkeypatch, requests, is_counted
+):
+    monkeypatch.setattr(summaries, "HEAD_START_AFTER_S", 0)
+    app, runs = create_app(Service(example_store, example_store.engine)), []
+
+    async def never_done(_):
+        runs.append(asyncio.current_task())
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(summaries.Summary, "_work_out", never_done)
+
+    async def serve():
+        client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
+        async with app.router.lifespan_context(app), client as http:
+            while len(runs) < 2:
+                await asyncio.sleep(0)
+            for path in requests:
+                assert (await http.get(path)).is_success
+            assert [not run.cancelling() for run in runs] == [is_counted] * 2
+
+    asyncio.run(asyncio.wait_for(serve(), 120))
+
+
 def test_one_run_a_version_with_older_figures_meanwhile(tmp_path, monkeypatch):
     store = SimpleNamespace(directory=tmp_path)
     summary = summaries.Summary(SimpleNamespace(store=store, limits=Limits()), read)

@@ -86,7 +86,7 @@ def test_a_reviewer_fails_one_and_passes_one_behind_a_proxy(browser, tmp_path):
         annotator, reviewer = tokens.add("ada", "annotator"), tokens.add("rex", "reviewer")
     changed = renamed("van")
     changed["annotation"]["agents"][0]["type"] = "oxd:Car"
-    (tmp_path / "<new>.mp4").write_bytes(recorded_video(browser, 0.5))
+    (tmp_path / "<new>.mp4").write_bytes(recorded_video(browser))
     port = free_port()
     with (
         proxy(port, "/lab/cascade") as url,
@@ -113,9 +113,11 @@ def test_a_reviewer_fails_one_and_passes_one_behind_a_proxy(browser, tmp_path):
         expect(page.locator(".scene h2")).to_contain_text("1.0 s")
         page.get_by_role("button", name="Fail", exact=True).click()
         expect(page.locator("#decision .error")).to_contain_text("needs a comment")
+        expect(page.get_by_label("Comment")).to_be_focused()
         page.get_by_label("Comment").fill(MARKUP)
         page.get_by_role("button", name="Fail", exact=True).click()
         expect(page.locator("#state")).to_have_text("failed")
+        expect(page.locator("#desk h1")).to_be_focused()
         expect(page.locator(".findings").last).to_contain_text(MARKUP)
 
         page.get_by_role("link", name="The queue").click()

@@ -6,6 +6,7 @@ hundred ANDs, whatever is asked.
 
 from collections import defaultdict
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ from cascade_rdf.store.checkpoints import Checkpoints
 CLIPS = "GRAPH ?clip { ?clip a cascade:Clip ; cascade:clipId ?id }"
 #: Classes that nearly every record has. They narrow nothing, and would triple the work.
 TOO_GENERAL = ("Entity", "Actor", "Segment", "Occurrence")
+_THREADS = 4  # the engine runs without the interpreter's lock
 
 _ENTRIES = f"""
 SELECT ?clip ?id ?description ?seconds {{
@@ -76,9 +78,11 @@ def read_directory(folder: Path) -> tuple[str, Directory]:
         findings = catalogue.db.execute(_FINDINGS).fetchall()
         catalogue.close()
         entries, texts = _entries(quads)
-        positions = {ox.NamedNode(entry.iri): at for at, entry in enumerate(entries)}
+        positions = {entry.iri: at for at, entry in enumerate(entries)}
         by_pattern = {facet.pattern: facet for facet in FACETS.values() if facet.pattern}
-        found = {pattern: _holdings(quads, one, positions) for pattern, one in by_pattern.items()}
+        with ThreadPoolExecutor(_THREADS) as threads:
+            counted = threads.map(lambda one: _holdings(quads, one, positions), by_pattern.values())
+            found = dict(zip(by_pattern, counted, strict=True))
         holdings = {name: found[facet.pattern] for name, facet in FACETS.items() if facet.pattern}
         return version, Directory(
             entries,
@@ -107,20 +111,22 @@ def _entries(quads: ox.Store) -> tuple[list[Entry], list[str]]:
     return [entries[clip] for clip in clips], ["\n".join(texts[clip]).lower() for clip in clips]
 
 
-def _holdings(quads: ox.Store, facet: Facet, positions: dict[Any, int]) -> dict[str, Holding]:
+def _holdings(quads: ox.Store, facet: Facet, positions: dict[str, int]) -> dict[str, Holding]:
+    """The engine gives one row for each value, with a clip's IRI for each thing counted."""
     variables = [f"?{slot}" for slot in facet.slots]
     general = ", ".join(["time:Interval", *(f"cascade:{name}" for name in TOO_GENERAL)])
     filters = " ".join(f"FILTER ({variable} NOT IN ({general}))" for variable in variables)
     query = (
-        f"SELECT ?clip (COUNT(*) AS ?n) {' '.join(variables)} "
-        f"{{ {facet.filled(*variables)} {filters} }} GROUP BY ?clip {' '.join(variables)}"
+        f"SELECT (GROUP_CONCAT(STR(?clip)) AS ?clips) {' '.join(variables)} "
+        f"{{ {facet.filled(*variables)} {filters} FILTER isIRI(?clip) }} "
+        f"GROUP BY {' '.join(variables)}"
     )
-    rows = (
-        (" ".join(map(name_of, values)), positions[clip], int(n.value))
-        for clip, n, *values in solutions(quads, query)
-        if clip in positions
-    )
-    return _gathered(rows, len(positions))
+    holdings = {}
+    for clips, *values in solutions(quads, query):
+        if own := [positions[iri] for iri in clips.value.split(" ") if iri in positions]:
+            value = " ".join(map(name_of, values))
+            holdings[value] = Holding(_bits(set(own), len(positions)), len(own))
+    return holdings
 
 
 def _standings(

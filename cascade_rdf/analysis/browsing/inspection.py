@@ -47,8 +47,11 @@ def explanation_of(document: Document, recipe: Recipe) -> Explanation:
     return Explanation(Clip.read(document, recipe.base, recipe.limits.for_stored_clips()), recipe)
 
 
-def evidence_in(document: Document, recipe: Recipe) -> tuple[Evidence, ...]:
-    return explanation_of(document, recipe).scenarios
+def evidence_in(
+    document: Document, recipe: Recipe, labels: list[tuple[str, str]]
+) -> tuple[Evidence, ...]:
+    """For the scenario labels that a store has for the document. It suits a worker process."""
+    return Explanation(explanation_of(document, recipe).clip, recipe, labels).scenarios
 
 
 def placed(findings: Iterable[Finding], clip_iri: str) -> list[Placed]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from textwrap import indent
@@ -23,7 +23,9 @@ from cascade_rdf.analysis.browsing.facets import (
     Facet,
 )
 from cascade_rdf.errors import UsageError
+from cascade_rdf.limits import DEFAULT_LIMITS, KB, Limits
 from cascade_rdf.names import CASCADE
+from cascade_rdf.querying.errors import limit_of
 
 MOST_WORDS = 20
 
@@ -67,7 +69,9 @@ class Search:
 
     @cached_property
     def words(self) -> list[str]:
-        return list(dict.fromkeys(self.text.lower().split()))
+        """A phrase in quotation marks is one word."""
+        found = re.findall(r'["“”]([^"“”]+)["“”](?!\S)|(\S+)', self.text.lower())
+        return list(dict.fromkeys(phrase or word for phrase, word in found))
 
     @cached_property
     def clips(self) -> int:
@@ -148,6 +152,12 @@ class Search:
             among(entities, {pair[-1] for pair in pairs}),
         )
 
+    @property
+    def reaction(self) -> Choice | None:
+        """The choice that a form of `reactions` shows, and replaces when it is sent."""
+        last = {choice.facet: choice for choice in self.choices}
+        return last.get(REACTION) or last.get("ego-action")
+
     def label(self, choice: Choice) -> str:
         if choice.facet in (DEPTH, RULE):
             return choice.value
@@ -175,30 +185,48 @@ class Search:
 
     # As SPARQL
 
-    def sparql(self) -> str:
-        """A query that gives the same clips, in the same order."""
-        parts = [CLIPS, *map(self._pattern, self.choices), *map(_containing, self.words)]
-        body = indent("\n\n".join(parts), "  ")
-        return (
-            f"PREFIX cascade: <{CASCADE}>\n\nSELECT ?clip (SAMPLE(?said) AS ?description)\n"
-            f"WHERE {{\n{body}\n\n  OPTIONAL {{ ?clip cascade:briefDescription ?said }}\n}}\n"
-            "GROUP BY ?clip ?id\nORDER BY ?id\n"
+    def sparql(self, limits: Limits = DEFAULT_LIMITS) -> str:
+        """A query that gives the same clips, in the same order, and that the limits allow.
+
+        Findings are not in the graph, so it names the clips that they select: among all, so that
+        the rest of it can be edited, or if those are too many, among the clips of that rest.
+        """
+        in_graph = tuple(choice for choice in self.choices if FACETS[choice.facet].pattern)
+        rest = [CLIPS, *map(self._pattern, in_graph), *map(_containing, self.words)]
+        for among in (Search(self.directory), replace(self, choices=in_graph)):
+            query = _selecting([*rest, *self._naming(among)])
+            if len(query.encode()) <= limits.query_kb * KB:
+                return query
+        raise UsageError(
+            "findings are not in the graph, so this query would name the clips one by one, and "
+            f"pass {limit_of(limits, 'query_kb')}; add a filter or a word to narrow the list"
         )
 
     def _pattern(self, choice: Choice) -> str:
-        facet = FACETS[choice.facet]
-        comment = " ".join(f"# {facet.title}: {self.label(choice)}".replace("\\", "").split())
-        if facet.pattern:
-            return f"{comment}\n{_subquery(facet.filled(*self._terms(choice)))}"
-        inside = self.directory.holding(choice).clips
-        outside = self.directory.everything & ~inside
-        fewer = min(inside, outside, key=int.bit_count)
+        pattern = FACETS[choice.facet].filled(*self._terms(choice))
+        return f"{self._comment(choice)}\n{_subquery(pattern)}"
+
+    def _naming(self, among: "Search") -> Iterator[str]:
+        """The clips of `among` that the choices of findings select, or the others if fewer."""
+        choices = tuple(choice for choice in self.choices if not FACETS[choice.facet].pattern)
+        if not choices:
+            return
+        inside = among.clips & Search(self.directory, choices).clips
+        fewer = min(inside, among.clips & ~inside, key=int.bit_count)
         ids = (ox.Literal(self.directory.entries[at].clip_id) for at in _positions(fewer))
         values = "VALUES ?id {\n" + "".join(f"  {clip_id}\n" for clip_id in ids) + "}"
-        if fewer == inside:
-            return f"{comment}. Findings are not in the graph, so the clips are named.\n{values}"
-        others = f"MINUS {{ {values} }}" if fewer else "# There are none."
-        return f"{comment}. Findings are not in the graph, so all others are named.\n{others}"
+        which, pattern = (
+            ("these", values) if fewer == inside else ("the other", f"MINUS {{ {values} }}")
+        )
+        lines = [*map(self._comment, choices)]
+        lines.append(f"# Findings are not in the graph, so {which} clips are named.")
+        if among.choices or among.words:
+            lines.append("# Only those that meet the conditions above are named.")
+        yield "\n".join([*lines, pattern])
+
+    def _comment(self, choice: Choice) -> str:
+        text = f"# {FACETS[choice.facet].title}: {self.label(choice)}"
+        return " ".join(text.replace("\\", "").split())
 
     def _terms(self, choice: Choice) -> list[str]:
         """Its values as SPARQL. Raises UsageError unless each is one that its facet can have."""
@@ -228,6 +256,15 @@ def _common_first(options: Iterable[Option]) -> tuple[Option, ...]:
 
 def _positions(bits: int) -> Iterator[int]:
     return (one.start() for one in re.finditer("1", f"{bits:b}"[::-1]))
+
+
+def _selecting(patterns: list[str]) -> str:
+    body = indent("\n\n".join(patterns), "  ")
+    return (
+        f"PREFIX cascade: <{CASCADE}>\n\nSELECT ?clip (SAMPLE(?said) AS ?description)\n"
+        f"WHERE {{\n{body}\n\n  OPTIONAL {{ ?clip cascade:briefDescription ?said }}\n}}\n"
+        "GROUP BY ?clip ?id\nORDER BY ?id\n"
+    )
 
 
 def _subquery(pattern: str) -> str:

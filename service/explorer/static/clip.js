@@ -24,7 +24,11 @@ if (opened.has("record")) {
 
 const menu = document.querySelector(".menu");
 addEventListener("click", (event) => event.target.closest(".menu summary") || (menu.open = false));
-addEventListener("keydown", (event) => event.key === "Escape" && (menu.open = false));
+addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || !menu.open) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
 
 const evidence = document.getElementById("evidence");
 try {

@@ -71,7 +71,8 @@ async function show(response, signal) {
   part("result").append(table.element);
   const bars = table.bars(settings.mostBars);
   if (bars) {
-    const drawn = await request(address("query/chart"), {
+    const width = part("result").clientWidth;
+    const drawn = await request(address("query/chart", { width }), {
       method: "POST",
       body: JSON.stringify(bars),
       signal,

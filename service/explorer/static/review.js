@@ -31,6 +31,10 @@ async function load() {
     if (error.status === 401) signOut();
     return say(part("error"), error.message);
   }
+  const heading = part("desk").querySelector("h1");
+  document.title = `${heading.textContent} · cascade-rdf`;
+  heading.tabIndex = -1;
+  heading.focus(); // what had the focus is gone
   part("sign-out").addEventListener("click", signOut);
   part("decision")?.addEventListener("submit", decide);
   part("save")?.addEventListener("click", download);
@@ -87,6 +91,7 @@ async function decide(event) {
     say(fault, [error.message, ...findings.map((finding) => `• ${finding.message}`)].join("\n"));
   }
   form.inert = false;
+  if (form.isConnected) form.elements.comment.focus();
   submitter.classList.remove("busy");
 }
 
