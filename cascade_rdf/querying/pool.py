@@ -37,6 +37,8 @@ _START = (
     "import sys; sys.path[:] = sys.argv[3:]; from cascade_rdf.querying.worker import serve; "
     "serve(int(sys.argv[1]), int(sys.argv[2]))"
 )
+# The engine makes and frees small blocks for every look-up; this lets the allocator keep them.
+_TUNING = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=1000"}
 
 
 class _Process:
@@ -54,7 +56,7 @@ class _Process:
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the parent
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # its buffers count as memory
+                env=_TUNING | os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # its buffers take memory
             )
         self._replies = os.fdopen(self.connection.fileno(), "rb", closefd=False)
         self._poll = select.poll()
