@@ -60,6 +60,8 @@ def parse_rdf(
     except UnicodeError:
         raise DataError("is not UTF-8 or UTF-16 text") from None
     except SyntaxError as error:
+        if "LoadDocumentCallback" in error.msg:
+            raise DataError("names a remote @context, which is never fetched; inline it") from None
         raise DataError(f"is not valid {syntax.name}: {' '.join(error.msg.split())}") from None
 
 

@@ -101,7 +101,7 @@ def test_rdf_that_is_not_one_clips_facts_is_refused(tmp_path, more, cause):
 
 
 def test_a_remote_context_is_not_fetched():
-    with pytest.raises(DataError, match="not valid JSON-LD"):
+    with pytest.raises(DataError, match="remote @context"):
         cascade_rdf.read(
             Upload("k.jsonld", b'{"@context": "file:///context.jsonld", "@id": "k:k"}')
         )
