@@ -57,7 +57,12 @@ def test_the_commands_and_scripts_run(page, example_store, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sparql")], ids=lambda p: p.name)
+# The query on provenance needs reviewed clips; the test of that page's session runs it.
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks(page, "sparql") and page.name != "submissions.md"],
+    ids=lambda page: page.name,
+)
 def test_the_queries_have_answers(page, example_store):
     for _, query in blocks(page, "sparql"):
         assert example_store.query(query), query
