@@ -16,8 +16,8 @@ from cascade_rdf.review.errors import ConflictError, InvalidError, NotAllowedErr
 from cascade_rdf.review.media_types import MEDIA_TYPES
 from cascade_rdf.review.submissions import Submission, Submissions
 from cascade_rdf.review.tokens import ANNOTATOR, REVIEWER, Person
-from cascade_rdf.review.versions import current_version, version_document, versions
 from cascade_rdf.shards import Recipe
+from cascade_rdf.store.versions import current_version, version_document, versions
 
 if TYPE_CHECKING:
     from cascade_rdf.store.store import Store

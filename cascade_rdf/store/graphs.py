@@ -2,7 +2,7 @@
 
 import pyoxigraph as ox
 
-from cascade_rdf.review.provenance import people_graph
+from cascade_rdf.store.provenance import people_graph
 
 
 def graphs_by_clip(quads: ox.Store, base: str) -> dict[str | None, list[str]]:

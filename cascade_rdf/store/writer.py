@@ -29,8 +29,8 @@ from cascade_rdf.names import (
     clip_iri,
     derived_graph,
 )
-from cascade_rdf.review import provenance
 from cascade_rdf.shards import Progress, batches, map_shards, no_progress
+from cascade_rdf.store import provenance
 from cascade_rdf.store.catalogue import Catalogue, busy
 from cascade_rdf.store.checkpoints import Checkpoints
 from cascade_rdf.store.index import WorkingIndex

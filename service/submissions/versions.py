@@ -6,7 +6,7 @@ from fastapi import APIRouter, Path, Request, Response
 
 from cascade_rdf.errors import NotFoundError
 from cascade_rdf.names import path_segment
-from cascade_rdf.review.versions import Publication, version_document, versions
+from cascade_rdf.store.versions import Publication, version_document, versions
 
 from ..context import Served, Service, public_url
 from .access import Credentials, holder

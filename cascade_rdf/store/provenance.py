@@ -8,8 +8,8 @@ from itertools import takewhile
 import pyoxigraph as ox
 
 from cascade_rdf.names import OWL, PROV, RDF, RDFS, XSD, clip_iri, path_segment
-from cascade_rdf.review.versions import Publication, versions
 from cascade_rdf.store.catalogue import Catalogue
+from cascade_rdf.store.versions import Publication, versions
 
 _TYPE, _LABEL, _VERSION = f"{RDF}type", f"{RDFS}label", f"{OWL}versionInfo"
 #: A resource's IRI, a property's, and an IRI or literal.
