@@ -3,11 +3,13 @@
 import json
 import random
 from collections.abc import Iterable, Iterator
+from math import isqrt
 from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import Bench, Row, Timing, memory, timed, within
 from cascade_rdf import Limits, generate
+from cascade_rdf.limits import LINKS_PER_SEGMENT
 
 Json = dict[str, Any]
 SEGMENTS = Limits().clip_segments
@@ -30,7 +32,7 @@ def measure(bench: Bench) -> Iterable[Row]:
     for name, actions in _at_the_limit().items():
         document = {"video": ordinary["video"], "annotation": {"ego_vehicle": {"actions": actions}}}
         prediction = _written(bench.folder / "one-prediction.jsonl", [document])
-        yield timed(f"score a prediction of {SEGMENTS} {name}", _score(bench, truth, prediction, 1))
+        yield timed(f"score a prediction of {len(actions)} {name}", _score(bench, truth, prediction, 1))
 
 
 def _score_corpus(bench: Bench, clips: int) -> Timing:
@@ -74,10 +76,11 @@ def _at_the_limit() -> dict[str, list[Json]]:
         return {"id": f"a{number}", "type": "oxd:Stop", "because_of": cited, **times}
 
     numbers, step_s = range(SEGMENTS), 20 / SEGMENTS
+    clique = range(isqrt(LINKS_PER_SEGMENT * SEGMENTS))  # as many as the limit on links allows
     return {
         "actions in one chain": [stop(n, n * step_s, (n + 1) * step_s, [n - 1]) for n in numbers],
         "identical actions": [stop(n, 0, 20, []) for n in numbers],
-        "actions that each cite all the others": [stop(n, 0, 20, numbers) for n in numbers],
+        "actions that each cite all the others": [stop(n, 0, 20, clique) for n in clique],
     }
 
 
