@@ -1,11 +1,17 @@
+"""`cascade-rdf select`"""
+
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from cascade_rdf.cli import options
+from cascade_rdf.mapping.outputs import opened
+from cascade_rdf.review.submissions import Submissions
 from cascade_rdf.selection import Selection, select_candidates
 from cascade_rdf.selection.candidates import TOP_PERCENT
 from cascade_rdf.selection.classifier import FOLDS
+from cascade_rdf.store.catalogue import Catalogue
 
 
 @click.command("select")
@@ -43,7 +49,7 @@ def command(
     directory: Path | None,
     output: Path | None,
 ) -> None:
-    """Choose clips to annotate, as a ranked CSV. With --store, leave out those it holds."""
+    """Choose clips to annotate, as a ranked CSV. With --store, leave out those annotated."""
     if (
         output
         and output.exists()
@@ -53,7 +59,7 @@ def command(
     selection = select_candidates(
         embeddings, labels, count, ids=ids, top_percent=top_percent, exclude=_annotated(directory)
     )
-    with click.open_file(output or "-", "wb") as file:
+    with opened(output) as file:
         file.write(selection.csv())
     click.echo("\n".join(_summary(selection, count, top_percent)), err=True)
 
@@ -61,10 +67,8 @@ def command(
 def _annotated(directory: Path | None) -> list[str]:
     if directory is None:
         return []
-    from cascade_rdf.store.store import Store
-
-    with Store(directory) as store:
-        return list(store.clip_ids())
+    with closing(Catalogue(directory, create=False)) as catalogue:
+        return catalogue.clip_ids() + Submissions(catalogue).clips_in_progress()
 
 
 def _summary(selection: Selection, count: int, top_percent: float) -> list[str]:

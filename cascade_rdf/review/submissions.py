@@ -86,6 +86,18 @@ class Submissions:
         query = f"SELECT count(*) FROM submissions WHERE {condition}"
         return int(self._catalogue.value(query, *values))
 
+    def clips_in_progress(self) -> list[str]:
+        """The clips whose latest submission awaits review or rework."""
+        rows = self._catalogue.db.execute(
+            "SELECT clip_id FROM submissions WHERE state != 'passed' "
+            "AND id IN (SELECT max(id) FROM submissions GROUP BY clip_id)"
+        )
+        return [clip_id for (clip_id,) in rows]
+
+    def fingerprint(self, submission_id: int) -> str:
+        query = "SELECT fingerprint FROM submissions WHERE id = ?"
+        return str(self._catalogue.value(query, submission_id))
+
     def twin(self, clip_id: str, stage: int, fingerprint: str) -> Submission | None:
         """The latest submission of the same document."""
         condition = "clip_id = ? AND stage = ? AND fingerprint = ? ORDER BY id DESC LIMIT 1"

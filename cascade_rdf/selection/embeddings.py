@@ -1,5 +1,7 @@
 """Reads clip embeddings from Parquet or NumPy files, a batch at a time, so that memory is flat."""
 
+import csv
+import io
 import zipfile
 import zlib
 from collections import Counter
@@ -19,6 +21,8 @@ Matrix = NDArray[Any]
 Source = tuple[Iterable[Any], Callable[[], Iterator[Matrix]]]
 
 BATCH_ROWS = 4096
+_NPY = b"\x93NUM"
+_VECTOR_COLUMNS = ("embedding", "embeddings")
 
 
 class Embeddings:
@@ -26,10 +30,9 @@ class Embeddings:
 
     def __init__(self, path: Path, ids: Path | None = None) -> None:
         self.path = path
-        with path.open("rb") as file:
-            magic = file.read(4)
+        magic = _magic(path)
         with self._reading():
-            if magic == b"\x93NUM":
+            if magic == _NPY:
                 if ids is None:
                     raise UsageError(f"{path} holds no clip ids; give them, one a line, with --ids")
                 names, self._batches = _npy(path, ids)
@@ -87,8 +90,13 @@ class Embeddings:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (ValueError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        except (ValueError, OSError, EOFError, csv.Error, zipfile.BadZipFile, zlib.error) as error:
             raise DataError(f"cannot read embeddings from {self.path}: {error}") from error
+
+
+def _magic(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
 
 
 def _clip_id(name: object) -> str:
@@ -105,10 +113,26 @@ def _check_matrix(shape: tuple[int, ...], dtype: np.dtype[Any], ids: int) -> Non
         raise ValueError(f"it has {shape[0]:,} rows for {ids:,} clip ids")
 
 
+def _id_array(load: Callable[[], Matrix]) -> list[Any]:
+    try:
+        return list(load().ravel().tolist())
+    except ValueError as error:  # unpickling would run whatever the file says
+        raise ValueError(f"save the clip ids as text, with .astype(str): {error}") from error
+
+
+def _listed_ids(path: Path) -> list[Any]:
+    """The ids in a .npy file, in a CSV file's id column, or else one on each line."""
+    if _magic(path) == _NPY:
+        return _id_array(partial(np.load, path))
+    rows = [row for row in csv.reader(io.StringIO(read_text(path), newline="")) if any(row)]
+    if rows and set(map(plain, rows[0])).intersection(ID_COLUMNS):
+        at = rows[0].index(_id_column(rows[0]))
+        return [row[at] if at < len(row) else None for row in rows[1:]]
+    return [line for row in rows if (line := ",".join(row).strip())]
+
+
 def _npy(path: Path, ids: Path) -> Source:
-    names = [line for line in read_text(ids).splitlines() if line.strip()]
-    if names and plain(names[0]) in ID_COLUMNS:
-        del names[0]
+    names = _listed_ids(ids)
     mapped = partial(np.load, path, mmap_mode="r")
     _check_matrix(mapped().shape, mapped().dtype, len(names))
     # Mapping the file anew for each batch lets go of the pages already read.
@@ -119,10 +143,7 @@ def _npy(path: Path, ids: Path) -> Source:
 def _npz(path: Path) -> Source:
     with np.load(path) as archive:
         id_key = _id_column(archive.files)
-        try:
-            names = archive[id_key].ravel().tolist()
-        except ValueError as error:  # unpickling would run whatever the file says
-            raise ValueError(f"save {id_key} as text, with .astype(str): {error}") from error
+        names = _id_array(lambda: archive[id_key])
         key = _vector_column([name for name in archive.files if name != id_key])
 
     def batches() -> Iterator[Matrix]:
@@ -155,7 +176,10 @@ def _parquet(path: Path) -> Source:
     others = [field for field in file.schema_arrow if field.name != id_column]
     lists = [field.name for field in others if _is_numeric_list(field.type)]
     floats = [field.name for field in others if pa.types.is_floating(field.type)]
-    columns = [_vector_column(lists)] if lists or not floats else floats
+    for field in others:  # or a column such as the duration would stand in for the embedding
+        if plain(field.name) in _VECTOR_COLUMNS and field.name not in lists:
+            raise ValueError(f"{field.name} must hold flat lists of numbers, not {field.type}")
+    columns = [_vector_column(lists)] if lists or len(floats) < 2 else floats
 
     def batches() -> Iterator[Matrix]:
         width = None
@@ -190,7 +214,7 @@ def _id_column(names: list[str]) -> str:
 
 
 def _vector_column(names: list[str]) -> str:
-    named = [name for name in names if plain(name) in ("embedding", "embeddings")] or names
+    named = [name for name in names if plain(name) in _VECTOR_COLUMNS] or names
     if len(named) != 1:
         raise ValueError(f"name its vectors 'embedding'; found {', '.join(names) or 'none'}")
     return named[0]

@@ -65,7 +65,10 @@ def _is_eventful(label: str, column: str) -> bool | None:
 
 def _cells(path: Path) -> Iterator[tuple[int, str, str, str]]:
     """The line, clip id, label and label column's name of each labelled row under the header."""
-    lines = io.StringIO(read_text(path), newline="").readlines()
+    text = read_text(path)
+    if text.startswith("PK\x03\x04"):
+        raise DataError(f"{path} is a workbook or an archive; save the sheet as CSV")
+    lines = io.StringIO(text, newline="").readlines()
     try:
         start, delimiter, header = _header(path, lines)
     except csv.Error as error:

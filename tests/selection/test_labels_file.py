@@ -28,7 +28,7 @@ def test_labels_read_the_same_however_they_were_saved(tmp_path, content):
     [
         (b"", "no header row"),
         (b"a,1\nb,0\n", "no header row"),
-        (b"PK\x03\x04\x00\x00", "no header row"),
+        (b"PK\x03\x04\x00\x00", "save the sheet as CSV"),
         (b"clip_id,label\na,maybe\n", "line 2: the label 'maybe'"),
         (b"clip_id,label\na,1\nb,0\na,0\n", "line 4: a has the opposite label on line 2"),
         (b"clip_id,label\n,1\n", "line 2: the label '1' has no clip id"),

@@ -177,6 +177,10 @@ FAULTS = {
     f"{min(LABELS)} has a missing": lambda at: npz(at, _with_gap(min(LABELS))),
     "named clip_id": lambda at: parquet(at, name=IDS, embedding=list(VECTORS)),
     "found a, b": lambda at: parquet(at, clip_id=IDS, a=list(VECTORS), b=list(VECTORS)),
+    "flat lists of numbers, not list": lambda at: parquet(
+        at, clip_id=IDS, embedding=VECTORS[:, None].tolist(), fps=VECTORS[:, 0], s=VECTORS[:, 1]
+    ),
+    "found none": lambda at: parquet(at, clip_id=IDS, v=list(map(bytes, VECTORS)), s=VECTORS[:, 0]),
     "differ in length": lambda at: parquet(at, clip_id=IDS, embedding=[*VECTORS[:-1], None]),
     "is blank": lambda at: parquet(at, clip_id=[*IDS[:-1], None], embedding=list(VECTORS)),
     "no labelled clip": lambda at: npz(at, ids=[f"{clip}.mp4" for clip in IDS]),
@@ -193,3 +197,18 @@ def test_bad_embeddings_are_refused_with_the_cause(tmp_path, cause, write):
 def test_a_bare_matrix_needs_its_ids(tmp_path):
     with pytest.raises(UsageError, match="--ids"):
         select_candidates(_npy(tmp_path, "C"), LABELS, 10)
+
+
+ID_FILES = {
+    "ids.npy": lambda path: np.save(path, IDS),
+    "bare.txt": lambda path: np.savetxt(path, IDS, "%s"),
+    "indexed.csv": lambda path: pd.DataFrame({"clip_id": IDS, "city": "A, B"}).to_csv(path),
+    "quoted.csv": lambda path: path.write_text("".join(f'"{clip}"\n' for clip in IDS)),
+}
+
+
+@pytest.mark.parametrize("name", ID_FILES)
+def test_ids_read_the_same_however_they_were_saved(tmp_path, name, expected):
+    ID_FILES[name](tmp_path / name)
+    found = select_candidates(_npy(tmp_path, "C"), LABELS, 100, ids=tmp_path / name).candidates
+    assert [one.clip_id for one in found] == [one.clip_id for one in expected.candidates]
