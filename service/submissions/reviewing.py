@@ -18,6 +18,7 @@ from ..context import Served, public_url
 from ..errors import problem
 from ..negotiation import negotiate, preferred
 from .access import PRIVATE, Anyone, holder
+from .parameters import STRICT
 from .uploads import BODY, ClipId, FileName, as_given, read_clip_body, read_upload
 from .validating import REPORT_TYPES, TURTLE
 
@@ -59,7 +60,13 @@ async def whoami(person: Anyone) -> Response:
     return JSONResponse(person._asdict(), headers=PRIVATE)
 
 
-@router.post("/submissions", status_code=201, response_model=Submission, openapi_extra=BODY)
+@router.post(
+    "/submissions",
+    status_code=201,
+    response_model=Submission,
+    dependencies=STRICT,
+    openapi_extra=BODY,
+)
 async def submit(
     request: Request,
     workflow: Flow,
@@ -87,7 +94,12 @@ async def submit(
     return JSONResponse(asdict(submission) | more, 200 if duplicate else 201, headers)
 
 
-@router.get("/submissions", response_model=Page, responses={200: {"content": {_CSV: {}}}})
+@router.get(
+    "/submissions",
+    response_model=Page,
+    dependencies=STRICT,
+    responses={200: {"content": {_CSV: {}}}},
+)
 def submissions(
     request: Request,
     workflow: Flow,

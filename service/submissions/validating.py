@@ -11,6 +11,7 @@ from cascade_rdf.review.media_types import JSON
 from ..context import Served
 from ..negotiation import negotiate
 from ..receiving import while_connected
+from .parameters import STRICT
 from .uploads import BODY, ClipId, FileName, read_upload
 
 TURTLE = "text/turtle"
@@ -23,6 +24,7 @@ router = APIRouter(tags=["Submissions"])
     "/validate",
     response_class=Response,
     responses={200: {"content": {media_type: {} for media_type in REPORT_TYPES}}},
+    dependencies=STRICT,
     openapi_extra=BODY,
 )
 async def validate(

@@ -233,3 +233,12 @@ def test_numbers_that_json_lacks_do_not_spoil_the_answer(lab):
     submission = lab.pending(content)
     assert lab.get(f"/submissions/{submission}").json()["document"]["_layout"] == ["NaN", "1e999"]
     assert lab.get(f"/submissions/{submission}/document").text == content
+
+
+def test_a_misnamed_parameter_is_not_ignored(lab):
+    document = clip()
+    assert "'profile'" in expect(400, lab.submit(document, profile="full")).json()["detail"]
+    assert lab.listed(clip_id=id_of(document)) == []
+    expect(400, lab.get("/submissions", status="pending"))
+    expect(400, lab.http.post("/validate?stage=2", json=document))
+    expect(401, lab.http.get("/submissions?status=pending"))
