@@ -135,7 +135,7 @@ def _account(one: dict[str, Any]) -> Iterator[str]:
     )
     sections = {"Findings": [finding_line("", finding) for finding in one["findings"]]}
     changes = {
-        "differences": "Changes to what is published",
+        "differences": "From what is published now to this submission",
         "corrections": "Reviewer's corrections",
     }
     for key, title in changes.items():

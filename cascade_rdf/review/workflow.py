@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from cascade_rdf.annotation.documents import Document
 from cascade_rdf.annotation.sources import Upload
 from cascade_rdf.errors import DataError, StorageError, StoreBusyError
 from cascade_rdf.querying.pool import Pool
@@ -75,8 +76,9 @@ class Workflow:
         review = self._pool.run(gate.read_review, body)
         self._check_open(submission_id, review)
         recipe = self._store.recipe
-        draft = self._final_draft(submission, review, recipe)
-        correction = draft if review.correction else None
+        corrected = self._correction(submission, review, recipe)
+        draft = self._final_draft(submission, review, corrected, recipe)
+        correction = draft if corrected else None
         if draft is None or review.decision == "fail":
             with self._store.writer.transaction():
                 self._check_open(submission_id, review)
@@ -137,21 +139,31 @@ class Workflow:
         if one.outdated and review.decision == "pass":
             raise _replaced(one.clip_id, one.against, self._published(one.clip_id)[0])
 
-    def _final_draft(
+    def _correction(
         self, submission: Submission, review: gate.Review, recipe: Recipe
+    ) -> Document | None:
+        """The reviewer's document, unless it is the annotator's own sent back."""
+        if not review.correction:
+            return None
+        upload = replace(review.correction, clip_id=submission.clip_id)
+        document, fingerprint = self._pool.run(gate.read_one, upload, recipe)
+        if document.clip_id != submission.clip_id:
+            raise DataError(
+                f"the correction is of clip {document.clip_id}, not of {submission.clip_id}"
+            )
+        return None if fingerprint == self.submissions.fingerprint(submission.id) else document
+
+    def _final_draft(
+        self,
+        submission: Submission,
+        review: gate.Review,
+        corrected: Document | None,
+        recipe: Recipe,
     ) -> gate.Draft | None:
         """The correction, or else what a pass would publish, checked by the shapes of today."""
-        if review.correction:
-            upload = replace(review.correction, clip_id=submission.clip_id)
-            document, _ = self._pool.run(gate.read_one, upload, recipe)
-            if document.clip_id != submission.clip_id:
-                raise DataError(
-                    f"the correction is of clip {document.clip_id}, not of {submission.clip_id}"
-                )
-        elif review.decision == "pass":
-            document = self.submissions.document(submission.id)
-        else:
+        if not corrected and review.decision == "fail":
             return None
+        document = corrected or self.submissions.document(submission.id)
         _, published = self._published(submission.clip_id)
         try:
             return self._pool.run(gate.admit, document, submission.stage, published, recipe)

@@ -202,3 +202,13 @@ def test_beside_a_load_writes_are_asked_to_come_back(lab, store):
         assert lab.get(f"/submissions/{submission}").json()["state"] == "pending"
     expect(201, lab.submit(document))
     expect(200, lab.review(submission))
+
+
+def test_the_annotators_own_document_is_no_correction(lab):
+    document = clip()
+    reordered = dict(reversed(document.items()))
+    passed = expect(200, lab.review(lab.pending(document), document=reordered)).json()
+    assert (passed["state"], passed["corrected"]) == ("passed", False)
+    version = f"?v prov:specializationOf <{DATA}{id_of(document)}>"
+    authors = f"SELECT ?name {{ {version} ; prov:wasAttributedTo/rdfs:label ?name }}"
+    assert [row["name"] for row in lab.server.select(authors)] == ["Ada"]
