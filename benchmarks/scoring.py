@@ -32,7 +32,9 @@ def measure(bench: Bench) -> Iterable[Row]:
     for name, actions in _at_the_limit().items():
         document = {"video": ordinary["video"], "annotation": {"ego_vehicle": {"actions": actions}}}
         prediction = _written(bench.folder / "one-prediction.jsonl", [document])
-        yield timed(f"score a prediction of {len(actions)} {name}", _score(bench, truth, prediction, 1))
+        yield timed(
+            f"score a prediction of {len(actions)} {name}", _score(bench, truth, prediction, 1)
+        )
 
 
 def _score_corpus(bench: Bench, clips: int) -> Timing:

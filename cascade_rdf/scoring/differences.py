@@ -20,7 +20,7 @@ class Difference:
     """One change. Pointers lead to the record in each side's JSON; RDF has none."""
 
     change: str  # added, removed, or changed type, time, cause, attribute or text
-    kind: str  # as in scores; or clip, ego, signal_head, addressee, link_to or audience
+    kind: str  # as in scores; or clip, ego, signal_head, addressee, link_to, audience or env_id
     sentence: str
     before: str | None
     after: str | None

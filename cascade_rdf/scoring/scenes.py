@@ -19,7 +19,7 @@ from cascade_rdf.annotation.model import (
 )
 from cascade_rdf.scoring.canonical import canonical_order
 from cascade_rdf.scoring.elements import SPATIAL_KINDS, TICKS, Element, Link, Node, Type, Window
-from cascade_rdf.scoring.wording import value_words
+from cascade_rdf.scoring.wording import label, value_words
 from cascade_rdf.vocabulary import vocabulary
 
 #: How much of an annotation a scene holds. `everything` adds stubs, attributes and free text.
@@ -49,7 +49,12 @@ _TIMED_LINKS = {
     "LaneControl": ("containment", "inEnvironment"),
 }
 _LINKS = {"becauseOf": "because_of", "actionTarget": "action_target"}
-_UNSCORED_LINKS = {"addressee": "addressee", "linkedTo": "link_to", "audience": "audience"}
+_UNSCORED_LINKS = {
+    "addressee": "addressee",
+    "linkedTo": "link_to",
+    "audience": "audience",
+    "inEnvironment": "env_id",  # of a condition, where it names no environment
+}
 #: The properties that are part of a type, by category or class.
 _FACETS = {
     "LightState": ("lightShape", "lightMode"),
@@ -125,7 +130,7 @@ def attributes(record: Record) -> dict[str, list[Value]]:
 
 
 def _in_brief(said: dict[str, list[Value]]) -> str:
-    return ", ".join(value_words(said[name]) for name in sorted(said))
+    return ", ".join(f"{label(name)} {value_words(said[name])}" for name in sorted(said))
 
 
 class _Builder:
@@ -148,13 +153,14 @@ class _Builder:
     def _references(self, record: Record) -> Iterator[Reference]:
         if record.category not in _TIMED_LINKS:
             for name, targets in record.links.items():
-                if name in self.link_kinds:
+                is_to_owner = name == "inEnvironment" and record.owner
+                if name in self.link_kinds and not is_to_owner:
                     yield from ((self.link_kinds[name], record, record, to) for to in targets)
             return
         kind, name = _TIMED_LINKS[record.category]
         if kind not in self.skipped and record.owner:
-            listed = record.links.get(name, [])
-            once = {self._word(to) if to.category in PLACEHOLDERS else to: to for to in listed}
+            listed, merged = record.links.get(name, []), () if self.everything else PLACEHOLDERS
+            once = {to.category if to.category in merged else to: to for to in listed}
             yield from ((kind, record, record.owner, to) for to in once.values())
             if self.everything and not listed:
                 yield kind, record, record.owner, None
@@ -189,7 +195,7 @@ class _Builder:
             return NOWHERE
         if self.everything:
             return f'"{reference_to(target, "")}"'
-        return target.category if target.category in PLACEHOLDERS else "DanglingReference"
+        return target.category
 
     def _type(self, record: Record) -> Type:
         classes = record.types if self.everything else sorted(set(map(_current, record.types)))

@@ -13,6 +13,7 @@ _VERBS = {
     "influenced_by": "influenced by",
     "action_target": "with the target",
     "containment": "in",
+    "env_id": "in",
     "addressee": "addressed to",
     "link_to": "linked to",
     "audience": "meant for",

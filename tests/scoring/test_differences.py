@@ -1,4 +1,5 @@
 import copy
+from itertools import product
 
 import pytest
 
@@ -67,3 +68,29 @@ def test_no_edit_of_any_value_goes_unreported():
                 target = list(objects_in(document["annotation"]))[position]
                 target[key] = "Row/group" if key == "amount" else None
                 assert differences(before, read(document)), (key, value)
+
+
+def test_every_change_of_a_conditions_place_is_reported():
+    def snowy(place):
+        return read(edited(None, {"conditions": [{"type": ["Snowy Road"], "env_id": place}]}))
+
+    places = ["", "Other", "Nowhere1", "Nowhere2", "Agent1", "Environment1", "Environment2"]
+    for was, now in product(places, repeat=2):
+        assert bool(differences(snowy(was), snowy(now))) == (was != now), (was, now)
+    [found] = differences(snowy("Other"), snowy("Nowhere1"))
+    assert (found.change, found.before, found.after) == (
+        "changed attribute",
+        '"Other"',
+        '"Nowhere1"',
+    )
+
+
+@pytest.mark.parametrize(
+    ("record_id", "was", "now"),
+    [
+        ("EgoInfluence1", {"influencers": ["Unknown"]}, {"influencers": ["Unknown", "Unknown"]}),
+        ("Agent1", {"keypoints": [{"x": 0.5}]}, {"keypoints": [{"y": 0.5}]}),
+    ],
+)
+def test_look_alike_values_are_told_apart(record_id, was, now):
+    assert len(differences(read(edited(record_id, was)), read(edited(record_id, now)))) == 1

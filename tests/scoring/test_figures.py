@@ -19,6 +19,7 @@ from tests.scoring.clips import (
     classes,
     clip,
     counts,
+    disguised,
     entity,
     influence,
     scored,
@@ -295,3 +296,12 @@ def test_a_paired_comparison():
     assert (same.interval, same.p_value) == ((0, 0), 1)
     with pytest.raises(UsageError, match="same clips"):
         compare(first, scored(truth[:3], truth))
+
+
+def test_a_made_up_id_does_not_match_a_reference_to_a_real_record():
+    def citing(cause):
+        influences = [influence(0, 20, "Unknown") | {"id": "i"}]
+        return clip(action("a", STOP, 0, 20, cause), influences=influences)
+
+    assert classes(scored(citing("i"), citing("made-up"))) == [("because_of", "wrong cause")]
+    assert scored(citing("i"), disguised(citing("i"), 1)).overall.f1 == 1
