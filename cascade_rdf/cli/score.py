@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cascade_rdf.annotation.sources import count_files
+from cascade_rdf.annotation.sources import count_files, read_documents
 from cascade_rdf.cli import options
 from cascade_rdf.cli.reporting import progress_bar, say_all, say_unknown_keys
 from cascade_rdf.mapping.outputs import opened
@@ -57,6 +57,8 @@ def command(
     """
     if len(predictions) > 2:
         raise click.UsageError("Give one --prediction, or two to compare them.")
+    if output and output.is_file():  # reading starts by refusing an output that is also an input
+        next(read_documents([truth, predictions], output=output), None)
 
     def scored(prediction: Path) -> Scores:
         with progress_bar("Scoring", lambda: count_files(truth)) as progress:

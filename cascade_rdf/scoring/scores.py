@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import asdict, dataclass
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -119,7 +120,8 @@ class Scores:
         summary = {
             "clips": len(self.clip_ids),
             "settings": {"profile": self.criteria.profile, "iou": self.criteria.iou}
-            | {"seed": self.seed, "resamples": RESAMPLES, "confidence": CONFIDENCE},
+            | {"seed": self.seed, "resamples": RESAMPLES, "confidence": CONFIDENCE}
+            | {"version": version("cascade-rdf")},
             **{name: getattr(self, name) for name in _REPORTED},
         }
         columns = self._clip_columns()

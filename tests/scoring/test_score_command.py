@@ -2,6 +2,7 @@ import json
 import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 
 import pytest
 from click.testing import CliRunner
@@ -36,6 +37,16 @@ def test_the_truth_scores_one():
     assert [report["overall"][name] for name in ("precision", "recall", "f1")] == [1, 1, 1]
     assert {figures["f1"] for figures in report["kinds"].values()} == {1}
     assert (report["clips"], report["conformance"]["share"], report["misses"]) == (14, 1, [])
+    assert report["settings"]["version"] == version("cascade-rdf")
+
+
+def test_the_report_never_overwrites_an_input(noisy):
+    before = noisy.read_bytes()
+    as_prediction = invoke("--prediction", noisy.parent, "-o", noisy, status=2)
+    as_truth = invoke("--prediction", EXAMPLE_CLIPS, "-o", noisy, truth=noisy, status=2)
+    assert "part of the input" in as_prediction.output
+    assert "part of the input" in as_truth.output
+    assert noisy.read_bytes() == before
 
 
 def test_bad_predictions_count_as_empty_and_are_listed(tmp_path):
