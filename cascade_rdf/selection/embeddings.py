@@ -1,7 +1,5 @@
 """Reads clip embeddings from Parquet or NumPy files, a batch at a time, so that memory is flat."""
 
-import csv
-import io
 import zipfile
 import zlib
 from collections import Counter
@@ -15,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascade_rdf.errors import DataError, UsageError
-from cascade_rdf.selection.labels import ID_COLUMNS, plain, read_text
+from cascade_rdf.selection.sheets import ID_COLUMNS, Header, Sheet, plain
 
 Matrix = NDArray[Any]
 Source = tuple[Iterable[Any], Callable[[], Iterator[Matrix]]]
@@ -90,7 +88,7 @@ class Embeddings:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (ValueError, OSError, EOFError, csv.Error, zipfile.BadZipFile, zlib.error) as error:
+        except (ValueError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise DataError(f"cannot read embeddings from {self.path}: {error}") from error
 
 
@@ -124,11 +122,10 @@ def _listed_ids(path: Path) -> list[Any]:
     """The ids in a .npy file, in a CSV file's id column, or else one on each line."""
     if _magic(path) == _NPY:
         return _id_array(partial(np.load, path))
-    rows = [row for row in csv.reader(io.StringIO(read_text(path), newline="")) if any(row)]
-    if rows and set(map(plain, rows[0])).intersection(ID_COLUMNS):
-        at = rows[0].index(_id_column(rows[0]))
-        return [row[at] if at < len(row) else None for row in rows[1:]]
-    return [line for row in rows if (line := ",".join(row).strip())]
+    sheet = Sheet(path)
+    header = sheet.header(ID_COLUMNS)
+    rows = sheet.rows(header, header.id_column) if header else sheet.rows(Header(), 0)
+    return [clip for _, (clip,) in rows]
 
 
 def _npy(path: Path, ids: Path) -> Source:

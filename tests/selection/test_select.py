@@ -203,6 +203,7 @@ ID_FILES = {
     "ids.npy": lambda path: np.save(path, IDS),
     "bare.txt": lambda path: np.savetxt(path, IDS, "%s"),
     "indexed.csv": lambda path: pd.DataFrame({"clip_id": IDS, "city": "A, B"}).to_csv(path),
+    "titled.csv": lambda path: path.write_text("Our clips\n \nclip_id;a\n" + ";1\n".join(IDS)),
     "quoted.csv": lambda path: path.write_text("".join(f'"{clip}"\n' for clip in IDS)),
 }
 
