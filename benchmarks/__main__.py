@@ -2,6 +2,7 @@
 
 import secrets
 import tempfile
+import traceback
 from importlib import import_module
 from pathlib import Path
 
@@ -47,15 +48,21 @@ def cells(row: Row) -> list[str]:
 def main(parts: tuple[str, ...], clips: int, stage: int, seed: int | None, tenfold: bool) -> None:
     seed = secrets.randbelow(10**6) if seed is None else seed
     click.echo(f"{clips:,} synthetic Stage {stage} clips, seed {seed}\n")
-    table = []
+    table, failed = [], []
     with tempfile.TemporaryDirectory(prefix="cascade-rdf-benchmarks-") as folder:
         bench = Bench(Path(folder), clips, seed, stage, tenfold)
         for part in parts or PARTS:
-            for row in import_module(f"benchmarks.{part}").measure(bench):
-                table.append(cells(row))
-                click.echo(" | ".join(table[-1]), err=True)
+            try:
+                for row in import_module(f"benchmarks.{part}").measure(bench):
+                    table.append(cells(row))
+                    click.echo(" | ".join(table[-1]), err=True)
+            except Exception:  # one part's failure should not cost the others' results
+                traceback.print_exc()
+                failed.append(part)
     headers = ["Work", "Time", "Peak MB", "Figure", "Target", ""]
     click.echo(tabulate(table, headers, tablefmt="github", disable_numparse=True))
+    if failed:
+        raise click.ClickException(f"did not finish: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

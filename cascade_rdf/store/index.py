@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -29,6 +30,8 @@ class WorkingIndex:
         self._pending: list[bytes] = []
         self._pending_bytes = 0
         self._bulk_loaded = False
+        self._loader = ThreadPoolExecutor(1)  # so that the workers are fed during a bulk load
+        self._loading: Future[None] | None = None
         self.folder = folder = checkpoints.folder / f"working-{secrets.token_hex(6)}"
         with ExitStack() as cleanup:
             folder.mkdir(parents=True)
@@ -56,7 +59,7 @@ class WorkingIndex:
         self._pending.append(quads)
         self._pending_bytes += len(quads)
         if self._pending_bytes >= BATCH_BYTES:
-            self._flush()
+            self._start_loading()
 
     def compact(self, is_due: bool) -> bool:
         """Compact it after a bulk load, or if that is due anyway. Says whether it did."""
@@ -72,14 +75,25 @@ class WorkingIndex:
         self.origin = name
 
     def close(self) -> None:
+        self._loader.shutdown()
+        self._loading = None
         vars(self).pop("_quads", None)  # the only way to close it
         self._cleanup.close()
 
     def _flush(self) -> None:
+        self._start_loading()
+        self._finish_loading()
+
+    def _finish_loading(self) -> None:
+        if self._loading:
+            self._loading.result()
+
+    def _start_loading(self) -> None:
+        self._finish_loading()
         is_bulk = self._pending_bytes >= BULK_BYTES
         load = self._quads.bulk_load if is_bulk else self._quads.load
         quads, self._pending, self._pending_bytes = b"".join(self._pending), [], 0
-        load(quads, ox.RdfFormat.N_QUADS, lenient=True)
+        self._loading = self._loader.submit(load, quads, ox.RdfFormat.N_QUADS, lenient=True)
         self._bulk_loaded |= is_bulk
 
 
