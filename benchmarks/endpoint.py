@@ -47,6 +47,12 @@ class Client:
         response = self.connection.getresponse()
         return response.status, response.read()
 
+    def time(self, query: str, repeats: int) -> float:
+        """On a connection opened beforehand: one that idled while the peer worked has expired."""
+        self.close()
+        self.ask("ASK {}")
+        return time_call(partial(self.ask, query), repeats).seconds
+
     def close(self) -> None:
         self.connection.close()
 
@@ -82,8 +88,8 @@ def side_by_side(
         for form in their_forms:
             if rows(theirs.ask(form)) != expected:
                 raise RuntimeError(f"the servers disagree on {form}")
-        calls = [partial(ours.ask, query), *(partial(theirs.ask, form) for form in their_forms)]
-        turns = [[time_call(call, repeats).seconds for call in calls] for _ in range(ROUNDS)]
+        calls = [(ours, query), *((theirs, form) for form in their_forms)]
+        turns = [[client.time(text, repeats) for client, text in calls] for _ in range(ROUNDS)]
     return [statistics.median(times) for times in zip(*turns, strict=True)]
 
 

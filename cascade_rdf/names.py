@@ -19,6 +19,9 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 TIME = "http://www.w3.org/2006/time#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 
+#: The SHACL profiles, one for each stage of annotation.
+PROFILES = ("stage1", "full")
+
 #: Predeclared in every query, and used to shorten IRIs in output.
 PREFIXES = {
     "cascade": CASCADE,

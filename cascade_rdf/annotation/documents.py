@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO, Any, Literal
@@ -41,6 +42,22 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.name}: {self.cause}"
+
+
+def first_for_each_clip(
+    items: Iterable[Document | Problem], left_out: list[Problem]
+) -> Iterator[Document | Problem]:
+    """The input less any later document for a clip, which is noted in `left_out`."""
+    first: dict[str, str] = {}
+    for item in items:
+        if isinstance(item, Document):
+            if item.clip_id in first:
+                used = first[item.clip_id]
+                cause = f"is a second document for clip {item.clip_id}; {used} is used"
+                left_out.append(Problem(item.name, cause))
+                continue
+            first[item.clip_id] = item.name
+        yield item
 
 
 def decode(content: bytes) -> str:

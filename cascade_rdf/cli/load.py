@@ -25,7 +25,7 @@ def _files(flag: str, help: str) -> options.Decorator:
 @options.base
 @click.option("--replace", is_flag=True, help="Replace human-made and reviewed annotations too.")
 @click.option("--strict", is_flag=True, help="Refuse clips that have violations.")
-@click.option("--profile", type=click.Choice(["stage1", "full"]), help="The shapes to check with.")
+@options.profile("The shapes to check with. A new store uses stage1.", default=None)
 @_files("--shapes", "Your own SHACL shapes.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Waive a rule.")
 @_files("--rules", "Your own SHACL-AF SPARQL rules.")

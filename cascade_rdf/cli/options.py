@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from cascade_rdf.limits import Limits
+from cascade_rdf.names import PROFILES
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -73,6 +74,11 @@ def store(*, required: bool = True) -> Decorator:
         type=click.Path(file_okay=False, path_type=Path),
         help="The store's folder.",
     )
+
+
+def profile(help: str, default: str | None = PROFILES[0]) -> Decorator:
+    choice = click.Choice(PROFILES)
+    return click.option("--profile", type=choice, default=default, show_default=True, help=help)
 
 
 def output_format(*formats: str) -> Decorator:

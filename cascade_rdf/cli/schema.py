@@ -4,16 +4,12 @@ import json
 
 import click
 
+from cascade_rdf.cli import options
+
 
 @click.command("schema")
 @click.argument("part", type=click.Choice(["ontology", "shapes", "rules", "json"]))
-@click.option(
-    "--profile",
-    type=click.Choice(["stage1", "full"]),
-    default="stage1",
-    show_default=True,
-    help="Which shapes.",
-)
+@options.profile("Which shapes.")
 @click.option("--strict", is_flag=True, help="For json: require every key, as some decoders need.")
 def command(part: str, profile: str, strict: bool) -> None:
     """Print the ontology, shapes or rules as one Turtle document, or the format's JSON Schema."""

@@ -29,13 +29,7 @@ from cascade_rdf.scoring import KINDS, Scores, compare, score
     type=options.EXISTING_PATH,
     help="The predicted annotations. Give it twice to compare two.",
 )
-@click.option(
-    "--profile",
-    type=click.Choice(["stage1", "full"]),
-    default="stage1",
-    show_default=True,
-    help="stage1 leaves containment and pose unscored. It also picks the shapes.",
-)
+@options.profile("stage1 leaves containment and pose unscored. It also picks the shapes.")
 @click.option("--kinds", multiple=True, help=f"Score only these, from: {', '.join(KINDS)}.")
 @click.option("--iou", default=0.5, show_default=True, help="Least temporal IoU of a match.")
 @click.option("--seed", default=0, show_default=True, help="Seed of the bootstrap.")

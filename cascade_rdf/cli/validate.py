@@ -9,20 +9,14 @@ import click
 from cascade_rdf.annotation.sources import count_files
 from cascade_rdf.cli import options
 from cascade_rdf.cli.reporting import progress_bar, say_unknown_keys
-from cascade_rdf.validation import PROFILES, Report, validate
+from cascade_rdf.validation import Report, validate
 
 _RENDERINGS = {"text": Report.text, "json": Report.json, "turtle": Report.turtle}
 
 
 @click.command("validate")
 @options.paths()
-@click.option(
-    "--profile",
-    type=click.Choice(PROFILES),
-    default=PROFILES[0],
-    show_default=True,
-    help="stage1 suits the released data; full also asks for the spatial layer.",
-)
+@options.profile("stage1 suits the released data; full also asks for the spatial layer.")
 @options.output_format(*_RENDERINGS)
 @click.option("--shapes", multiple=True, type=options.EXISTING_FILE, help="Your own SHACL shapes.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Waive a rule.")

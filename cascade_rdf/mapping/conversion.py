@@ -8,7 +8,12 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from cascade_rdf.annotation.documents import Document, Problem, clip_id_from_name
+from cascade_rdf.annotation.documents import (
+    Document,
+    Problem,
+    clip_id_from_name,
+    first_for_each_clip,
+)
 from cascade_rdf.annotation.writer import to_json
 from cascade_rdf.errors import DataError, UsageError
 from cascade_rdf.mapping.clips import Clip, in_graph
@@ -49,7 +54,7 @@ def write_clips(
     def clips() -> Iterator[Rendered]:
         work = partial(_render_shard, to=to, recipe=recipe, originals=originals)
         flawed: list[tuple[str, str]] = []
-        shards = batches(_first_for_each_clip(items, report.notices))
+        shards = batches(first_for_each_clip(items, report.notices))
         for rendered, problems in map_shards(work, shards, jobs, executor):
             report.problems += problems
             report.clips += len(rendered)
@@ -75,20 +80,6 @@ def _notice_of_bad_values(name: str, example: str, others: int) -> Problem:
     more = f" (as do {others} more clips)" if others > 1 else " (as does 1 more clip)" * others
     cause = f"holds a bad value, {example[:40]!r}{more}; `validate` lists them all"
     return Problem(name, cause)
-
-
-def _first_for_each_clip(
-    items: Iterable[Document | Problem], notices: list[Problem]
-) -> Iterator[Document | Problem]:
-    first: dict[str, str] = {}
-    for item in items:
-        if isinstance(item, Document):
-            if item.clip_id in first:
-                cause = f"is left out: {first[item.clip_id]} is also for clip {item.clip_id}"
-                notices.append(Problem(item.name, cause))
-                continue
-            first[item.clip_id] = item.name
-        yield item
 
 
 def _render_shard(

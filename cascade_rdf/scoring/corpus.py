@@ -1,10 +1,10 @@
 """Pairs the clips of two corpora by id, and scores them a shard at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import partial
 
-from cascade_rdf.annotation.documents import Document, Problem
+from cascade_rdf.annotation.documents import Document, Problem, first_for_each_clip
 from cascade_rdf.annotation.sources import Source, read_documents
 from cascade_rdf.errors import DataError, UsageError
 from cascade_rdf.limits import DEFAULT_LIMITS, Limits
@@ -41,7 +41,7 @@ def score(
     criteria = Criteria(profile, _chosen_kinds(kinds, profile), iou)
     results = Results()
     predictions = {}
-    for item in _firsts(read_documents([prediction], limits), results):
+    for item in first_for_each_clip(read_documents([prediction], limits), results.repeated):
         if isinstance(item, Problem):
             results.unreadable_predictions.append(item)
         else:
@@ -53,7 +53,8 @@ def score(
             for item in batch
         ]
 
-    shards = map(cases, batches(_firsts(read_documents([truth], limits), results)))
+    truths = first_for_each_clip(read_documents([truth], limits), results.repeated)
+    shards = map(cases, batches(truths))
     work = partial(score_shard, criteria=criteria, limits=limits)
     for part in map_shards(work, shards, jobs, executor):
         results.absorb(part)
@@ -63,20 +64,6 @@ def score(
         raise DataError(f"the truth holds no readable clip{causes}")
     results.without_truth = sorted(predictions)
     return Scores(results, criteria, seed, limits)
-
-
-def _firsts(items: Iterable[Document | Problem], results: Results) -> Iterator[Document | Problem]:
-    """Only a clip's first document counts, so that a second try earns nothing."""
-    first: dict[str, str] = {}
-    for item in items:
-        if isinstance(item, Problem):
-            yield item
-        elif item.clip_id in first:
-            cause = f"is a second document for clip {item.clip_id}; {first[item.clip_id]} is scored"
-            results.repeated.append(Problem(item.name, cause))
-        else:
-            first[item.clip_id] = item.name
-            yield item
 
 
 def _chosen_kinds(kinds: str | Iterable[str] | None, profile: str) -> tuple[str, ...]:

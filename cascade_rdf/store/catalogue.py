@@ -31,7 +31,7 @@ class Served(NamedTuple):
     reviewed: bool
 
 
-class Version(NamedTuple):
+class Kept(NamedTuple):
     """One of the documents that the store has been given for a clip."""
 
     document: Document
@@ -181,14 +181,14 @@ class Catalogue:
         row = self.db.execute(query, (clip_id,)).fetchone()
         return Document(*row) if row else None
 
-    def versions(self, clip_id: str) -> list[Version]:
+    def history(self, clip_id: str) -> list[Kept]:
         """Oldest first; replaced and removed ones too."""
         rows = self.db.execute(
             f"SELECT {_DOCUMENT}, added_at, id IS document_id FROM documents "
             "LEFT JOIN clips USING (clip_id) WHERE documents.clip_id = ? ORDER BY id",
             (clip_id,),
         )
-        return [Version(Document(*row), added_at, bool(served)) for *row, added_at, served in rows]
+        return [Kept(Document(*row), added_at, bool(served)) for *row, added_at, served in rows]
 
     def has(self, document: Document) -> bool:
         query = "SELECT 1 FROM documents WHERE clip_id = ? AND digest = ?"

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class LoadReport:
-    """`problems` is input that was not loaded; `notices` is what is only worth knowing."""
+    """`problems` is input that was refused; `notices`, input that the store keeps but set aside."""
 
     added: int = 0
     replaced: int = 0
@@ -29,9 +29,10 @@ class LoadReport:
     clips_with_warnings: int = 0
 
     def __str__(self) -> str:
+        set_aside = f"{len(self.notices)} set aside, " if self.notices else ""
         return (
             f"{self.added} added, {self.replaced} replaced, {self.unchanged} unchanged, "
-            f"{len(self.problems)} not loaded. Clips in the store: {self.clips} "
+            f"{set_aside}{len(self.problems)} not loaded. Clips in the store: {self.clips} "
             f"({self.clips_with_violations} with violations, "
             f"{self.clips_with_warnings} with warnings)."
         )

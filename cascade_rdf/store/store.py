@@ -26,7 +26,7 @@ from cascade_rdf.names import (
     checked_iri,
 )
 from cascade_rdf.shards import Progress, Recipe, no_progress
-from cascade_rdf.store.catalogue import Catalogue, Version
+from cascade_rdf.store.catalogue import Catalogue, Kept
 from cascade_rdf.store.knowledge import Files, Knowledge
 from cascade_rdf.store.loading import Loading, LoadReport
 from cascade_rdf.store.writer import Workers, Writer
@@ -137,7 +137,7 @@ class Store:
         return report
 
     def remove(self, *clip_ids: str) -> None:
-        """Stop serving these clips, or none if one is not here. Their `versions` stay."""
+        """Stop serving these clips, or none if one is not here. Their `history` stays."""
         with self.writer.write() as write:
             for clip_id in dict.fromkeys(clip_ids):
                 self.document(clip_id)
@@ -207,9 +207,9 @@ class Store:
             return document
         raise NotFoundError(f"there is no clip {clip_id!r} in the store")
 
-    def versions(self, clip_id: str) -> list[Version]:
+    def history(self, clip_id: str) -> list[Kept]:
         """Every document that the store has kept for a clip, oldest first."""
-        return self.catalogue.versions(clip_id)
+        return self.catalogue.history(clip_id)
 
     def clip(self, clip_id: str) -> Clip:
         return Clip.read(self.document(clip_id), self.base, self.limits.for_stored_clips())

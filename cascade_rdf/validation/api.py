@@ -14,12 +14,12 @@ from cascade_rdf.annotation.rdf_files import read_rdf_file
 from cascade_rdf.annotation.sources import Source, read_documents
 from cascade_rdf.errors import DataError, UsageError
 from cascade_rdf.limits import DEFAULT_LIMITS, Limits
-from cascade_rdf.names import checked_base
+from cascade_rdf.names import PROFILES, checked_base
 from cascade_rdf.shards import Progress, Recipe, Shard, batches, map_shards, no_progress
 from cascade_rdf.validation.checks import check, check_recipe
 from cascade_rdf.validation.lab import lab_shapes
 from cascade_rdf.validation.report import Details, FileReport, Finding, Report, standalone_result
-from cascade_rdf.validation.rulebook import PROFILES, rulebook
+from cascade_rdf.validation.rulebook import rulebook
 from cascade_rdf.validation.terms import UNREADABLE
 
 if TYPE_CHECKING:

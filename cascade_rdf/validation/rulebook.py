@@ -9,11 +9,10 @@ from pyoxigraph import BlankNode, NamedNode
 
 from cascade_rdf import resources
 from cascade_rdf.errors import UsageError
-from cascade_rdf.names import CASCADE, PREFIXES
+from cascade_rdf.names import CASCADE, PREFIXES, PROFILES
 from cascade_rdf.validation.shacl import ShapesGraph, Term, sh
 from cascade_rdf.validation.shacl.shapes import targets
 
-PROFILES = ("stage1", "full")
 RULE = "https://w3id.org/cascade-rdf/shapes#"
 PART = "https://w3id.org/cascade-rdf/shapes/parts#"
 

@@ -59,7 +59,7 @@ def invoke(*arguments):
 def content(directory):
     with Store(directory) as store, store.quads() as quads:
         of_clips = {str(quad) for quad in quads if quad.graph_name.value.startswith(store.base)}
-        kept = {one: (store.findings(one), len(store.versions(one))) for one in store.clip_ids()}
+        kept = {one: (store.findings(one), len(store.history(one))) for one in store.clip_ids()}
         return of_clips, kept
 
 

@@ -67,7 +67,7 @@ def test_loading_again_skips_the_unchanged_and_replaces_the_changed_whole(store,
         fresh.load(document("a"), document("b", action="fst:Creep"), document("c"))
         assert everything(store) == everything(fresh)
     assert store.findings("b") == []
-    assert [version.served for version in store.versions("b")] == [False, True]
+    assert [version.served for version in store.history("b")] == [False, True]
 
 
 def test_a_persons_work_is_only_replaced_on_request(store):
@@ -86,8 +86,9 @@ def test_of_two_files_for_a_clip_the_first_by_name_is_served_and_both_are_kept(s
     for _ in range(2):
         report = store.load(second.parent, first.parent)
         assert [str(first) in str(n) and str(second) in str(n) for n in report.notices] == [True]
+        assert "1 set aside, 0 not loaded" in str(report)
         assert actions(store) == [("c1", "DrivingInLane")]
-        kept = [version.document.content for version in store.versions("c1")]
+        kept = [version.document.content for version in store.history("c1")]
         assert kept == [first.read_bytes(), second.read_bytes()]
 
 
