@@ -40,7 +40,7 @@ def cells(row: Row) -> list[str]:
 
 
 @click.command()
-@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, "large"]))
 @click.option("--clips", default=RELEASE_CLIPS, show_default=True)
 @click.option("--stage", type=click.IntRange(1, 2), default=1, show_default=True)
 @click.option("--seed", type=int, help="By default a new one, which nothing was tuned to.")
