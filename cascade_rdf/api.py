@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from cascade_rdf.annotation.documents import Problem
 from cascade_rdf.annotation.model import Annotation
 from cascade_rdf.annotation.sources import Source, read_documents
+from cascade_rdf.conversion.clips import ConversionReport, write_clips
+from cascade_rdf.conversion.outputs import Output
 from cascade_rdf.errors import DataError
 from cascade_rdf.limits import DEFAULT_LIMITS, Limits
 from cascade_rdf.mapping.clips import Clip
-from cascade_rdf.mapping.conversion import ConversionReport, write_clips
-from cascade_rdf.mapping.outputs import Output
 from cascade_rdf.names import PREFIXES, checked_base
 from cascade_rdf.shards import Progress, Recipe, no_progress
 

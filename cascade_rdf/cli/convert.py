@@ -10,7 +10,7 @@ from cascade_rdf import convert
 from cascade_rdf.annotation.sources import count_files
 from cascade_rdf.cli import options
 from cascade_rdf.cli.reporting import progress_bar, say, say_outcome
-from cascade_rdf.mapping.conversion import FORMATS
+from cascade_rdf.conversion.clips import FORMATS
 
 
 @click.command("convert")

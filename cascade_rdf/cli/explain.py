@@ -31,7 +31,7 @@ def command(
     scenarios; with --format svg, its timeline. CLIP is a clip's id, or the start of one.
     """
     from cascade_rdf.analysis.explanation import explain
-    from cascade_rdf.mapping.outputs import opened
+    from cascade_rdf.conversion.outputs import opened
     from cascade_rdf.store.store import Store
 
     if sum(choice is not None for choice in (at, frame, scenario)) > 1:

@@ -12,7 +12,7 @@ from cascade_rdf import Store, export
 from cascade_rdf.annotation.documents import decode
 from cascade_rdf.cli import options
 from cascade_rdf.cli.reporting import progress_bar, say, say_outcome
-from cascade_rdf.mapping.conversion import FORMATS
+from cascade_rdf.conversion.clips import FORMATS
 
 
 @click.command("export")

@@ -8,9 +8,9 @@ import click
 
 from cascade_rdf.annotation.documents import decode
 from cascade_rdf.cli import options
+from cascade_rdf.conversion.outputs import opened
 from cascade_rdf.errors import DataError, UsageError
 from cascade_rdf.limits import KB, MB, Limits
-from cascade_rdf.mapping.outputs import opened
 from cascade_rdf.querying import formats
 from cascade_rdf.querying.display import as_table, for_spreadsheets
 from cascade_rdf.querying.errors import FormatError, TooLongError, limit_of

@@ -12,10 +12,10 @@ from cascade_rdf.annotation.sources import read_documents
 from cascade_rdf.cli import options
 from cascade_rdf.cli.reporting import say
 from cascade_rdf.cli.submit import finding_line, say_report, server
+from cascade_rdf.conversion.outputs import opened
 from cascade_rdf.drawing.markup import printable
 from cascade_rdf.errors import DataError
 from cascade_rdf.limits import Limits
-from cascade_rdf.mapping.outputs import opened
 from cascade_rdf.review.client import ReviewClient
 from cascade_rdf.review.errors import InvalidError
 

@@ -9,7 +9,7 @@ import click
 from cascade_rdf.annotation.sources import count_files, read_documents
 from cascade_rdf.cli import options
 from cascade_rdf.cli.reporting import progress_bar, say_all, say_unknown_keys
-from cascade_rdf.mapping.outputs import opened
+from cascade_rdf.conversion.outputs import opened
 from cascade_rdf.scoring import KINDS, Scores, compare, score
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from cascade_rdf.cli import options
-from cascade_rdf.mapping.outputs import opened
+from cascade_rdf.conversion.outputs import opened
 from cascade_rdf.review.submissions import Submissions
 from cascade_rdf.selection import Selection, select_candidates
 from cascade_rdf.selection.candidates import TOP_PERCENT

@@ -18,7 +18,7 @@ def command(directory: Path, output_format: str, compare_paper: bool, output: Pa
     The HTML is one self-contained file with charts.
     """
     from cascade_rdf.analysis.statistics import statistics
-    from cascade_rdf.mapping.outputs import opened
+    from cascade_rdf.conversion.outputs import opened
     from cascade_rdf.store.store import Store
 
     with Store(directory) as store:

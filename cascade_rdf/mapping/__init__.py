@@ -1,1 +1,1 @@
-"""Annotations to triples and back, and clips in each output syntax."""
+"""Annotations to triples, and back."""

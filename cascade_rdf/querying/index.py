@@ -6,9 +6,9 @@ import weakref
 from contextlib import ExitStack
 from pathlib import Path
 
+from cascade_rdf.checkpoints import Checkpoints
 from cascade_rdf.querying.diagnosis import Terms
 from cascade_rdf.querying.worker import uncounted
-from cascade_rdf.store.checkpoints import Checkpoints
 
 #: How often an idle worker looks whether its checkpoint has been superseded.
 _LOOK_EVERY_S = 1.0

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
+from cascade_rdf.conversion.clips import ConversionReport, write_clips
+from cascade_rdf.conversion.outputs import RDF_SYNTAXES, Output, write_rdf
 from cascade_rdf.errors import NotFoundError, UsageError
 from cascade_rdf.mapping.clips import in_graph
-from cascade_rdf.mapping.conversion import ConversionReport, write_clips
-from cascade_rdf.mapping.outputs import RDF_SYNTAXES, Output, write_rdf
 from cascade_rdf.names import clip_iri
 from cascade_rdf.shards import Progress, no_progress
 from cascade_rdf.store.graphs import graphs_by_clip, ntriples

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
+from cascade_rdf.checkpoints import Checkpoints
 from cascade_rdf.limits import MB
-from cascade_rdf.store.checkpoints import Checkpoints
 
 #: Bulk loads of this size keep memory level and run beside the workers.
 BATCH_BYTES = 24 * MB

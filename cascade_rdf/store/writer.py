@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING
 import pyoxigraph as ox
 
 from cascade_rdf.annotation.documents import Document, Problem
+from cascade_rdf.checkpoints import Checkpoints
 from cascade_rdf.errors import StorageError
 from cascade_rdf.limits import Limits
 from cascade_rdf.mapping.clips import in_graph
@@ -32,7 +33,6 @@ from cascade_rdf.names import (
 from cascade_rdf.shards import Progress, batches, map_shards, no_progress
 from cascade_rdf.store import provenance
 from cascade_rdf.store.catalogue import Catalogue, busy
-from cascade_rdf.store.checkpoints import Checkpoints
 from cascade_rdf.store.index import WorkingIndex
 from cascade_rdf.store.knowledge import Knowledge
 from cascade_rdf.vocabulary import vocabulary

@@ -11,8 +11,8 @@ from cascade_rdf.analysis.browsing.inspection import evidence_in, marked, placed
 from cascade_rdf.analysis.explanation import explain
 from cascade_rdf.analysis.explanation.evidence import stored_labels
 from cascade_rdf.annotation.model import ENTITIES
+from cascade_rdf.conversion.outputs import RDF_SYNTAXES
 from cascade_rdf.errors import UsageError
-from cascade_rdf.mapping.outputs import RDF_SYNTAXES
 from cascade_rdf.names import CASCADE, path_segment
 from cascade_rdf.store.export import export
 

@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pyoxigraph as ox
 
+from cascade_rdf.checkpoints import Checkpoints
 from cascade_rdf.names import PREFIXES
-from cascade_rdf.store.checkpoints import Checkpoints
 
 SECRET = "the peer's private words"
 

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 import pytest
 import rdflib
 
+from cascade_rdf.checkpoints import Checkpoints
 from cascade_rdf.querying.engine import Engine
 from cascade_rdf.querying.errors import QueryError, RefusedError
-from cascade_rdf.store.checkpoints import Checkpoints
 from tests.querying.support import publish
 from tests.service.server import eventually
 

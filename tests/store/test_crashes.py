@@ -24,7 +24,8 @@ from tests.support import COMMAND, run
 KILLED_AT = """
 import os, pathlib, signal, sys
 from cascade_rdf import Store
-from cascade_rdf.store import checkpoints, index
+from cascade_rdf import checkpoints
+from cascade_rdf.store import index
 owner, name = sys.argv[1].split(".")
 owners = {"Path": pathlib.Path, "Index": index.WorkingIndex}
 owner = owners.get(owner, checkpoints.Checkpoints)

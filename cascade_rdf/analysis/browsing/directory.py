@@ -18,8 +18,8 @@ from cascade_rdf.analysis.browsing.facets import CONFORMANCE, FACETS, RULE, Choi
 from cascade_rdf.analysis.statistics import Statistics
 from cascade_rdf.analysis.statistics.census import Census
 from cascade_rdf.analysis.statistics.figures import sections
+from cascade_rdf.checkpoints import Checkpoints
 from cascade_rdf.store.catalogue import Catalogue
-from cascade_rdf.store.checkpoints import Checkpoints
 
 #: A store's own clips, and not those that an attached graph speaks of.
 CLIPS = "GRAPH ?clip { ?clip a cascade:Clip ; cascade:clipId ?id }"

@@ -15,9 +15,9 @@ from cascade_rdf.annotation.documents import (
     first_for_each_clip,
 )
 from cascade_rdf.annotation.writer import to_json
+from cascade_rdf.conversion.outputs import RDF_SYNTAXES, Output, Rendered, write_json, write_rdf
 from cascade_rdf.errors import DataError, UsageError
 from cascade_rdf.mapping.clips import Clip, in_graph
-from cascade_rdf.mapping.outputs import RDF_SYNTAXES, Output, Rendered, write_json, write_rdf
 from cascade_rdf.names import path_segment
 from cascade_rdf.shards import Progress, Recipe, Shard, batches, map_shards, no_progress
 
