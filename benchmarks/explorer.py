@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from urllib.parse import urlencode
 
-from benchmarks.harness import Bench, Row, Timing, time_call, timed, within
-from cascade_rdf import Store
+from benchmarks.harness import Bench, Row, Timing, within
+from benchmarks.interfaces.routes import COUNTING_PATIENCE_S
 from tests.explorer.pages import settled
 from tests.service.server import Server, serving
 
 ROUNDS = 30
 AT_MOST = 3
-COUNTING_PATIENCE_S = 1800
 
 
 def visits(clip_ids: list[str], seed: int) -> dict[str, list[list[str]]]:
@@ -39,27 +38,22 @@ def visit(server: Server, paths: list[str]) -> float:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    sizes = [bench.clips, *[bench.clips * 10] * bench.tenfold]
+    if not bench.tenfold:
+        return
+    sizes = bench.clips, 10 * bench.clips
     with ExitStack() as stack:
         servers, asked = [], []
         for clips in sizes:
-            with Store(bench.store(clips)) as store:
-                asked.append(visits(store.clip_ids(), bench.seed))
+            asked.append(visits(bench.clip_ids(clips), bench.seed))
             server = stack.enter_context(serving("--store", bench.store(clips)))
             servers.append(server)
-            counting = time_call(lambda at=server: settled(at, COUNTING_PATIENCE_S))
-            assert f"<strong>{clips:,}</strong> clips" in counting.result
-            yield timed(f"Explorer: counting, once a version, {clips:,} clips", counting)
+            assert f"<strong>{clips:,}</strong> clips" in settled(server, COUNTING_PATIENCE_S)
         for page in asked[0]:
             # The sizes take turns, so that the machine's moods fall on both.
             rounds = [
                 [visit(server, its[page][at]) for server, its in zip(servers, asked, strict=True)]
                 for at in range(ROUNDS)
             ]
-            small, *large = (
-                Timing(statistics.median(times)) for times in zip(*rounds, strict=True)
-            )
-            yield timed(f"Explorer: {page}, {sizes[0]:,} clips", small)
-            for timing in large:
-                work = f"Explorer: {page}, {sizes[1]:,} clips"
-                yield within(work, timing, f"with {sizes[0]:,}", small.seconds, AT_MOST)
+            small, large = (Timing(statistics.median(times)) for times in zip(*rounds, strict=True))
+            work = f"Explorer: {page}, {sizes[1]:,} clips"
+            yield within(work, large, f"with {sizes[0]:,}", small.seconds, AT_MOST)

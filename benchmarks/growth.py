@@ -10,7 +10,7 @@ from cascade_rdf import Limits, Store, questions
 from cascade_rdf.annotation.sources import read_documents
 from cascade_rdf.reasoning import derive
 from cascade_rdf.shards import Recipe
-from cascade_rdf.validation import PROFILES, findings_by_clip
+from cascade_rdf.validation import findings_by_clip
 
 AT_MOST = 12
 #: Shards hide a quadratic shape or rule. One graph of this many clips, and of ten times, does not.
@@ -31,7 +31,7 @@ def _on_one_graph(stage, documents: list) -> Timing:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    recipe = Recipe(profile=PROFILES[bench.stage - 1])
+    recipe = Recipe(profile=bench.profile)
     stages = {
         "Validation": partial(findings_by_clip, recipe=recipe),
         "Inference": partial(derive, recipe=recipe),

@@ -1,19 +1,21 @@
 """What every benchmark shares: corpora, stores, timing with peak memory, and rows of results."""
 
+import json
 import statistics
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import psutil
 
-from cascade_rdf.synthesis import write_corpus
+import cascade_rdf
 
 RELEASE_CLIPS = 2066
 COMMAND = [sys.executable, "-m", "cascade_rdf"]
@@ -54,53 +56,112 @@ class Bench:
     seed: int = 0
     stage: int = 1
     tenfold: bool = True  # whether to measure ten times the clips too
-    _loads: dict[int, Timing] = field(default_factory=dict)
+    _timings: dict[tuple[Any, ...], Timing] = field(default_factory=dict)
+
+    @property
+    def profile(self) -> str:
+        return "stage1" if self.stage == 1 else "full"
+
+    @property
+    def sizes(self) -> list[int]:
+        return sorted({1, self.clips, self.clips * (10 if self.tenfold else 1)})
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(dir=self.folder) as folder:
+            yield Path(folder)
 
     def corpus(self, clips: int | None = None) -> Path:
         clips = clips or self.clips
         folder = self.folder / f"corpus-{clips}"
         if not folder.exists():
+            from cascade_rdf.synthesis import write_corpus  # not in a timed process's memory
+
             write_corpus(folder, clips, seed=self.seed, stage=self.stage)
         return folder
 
     def load(self, clips: int | None = None) -> Timing:
         """The `load` command on that corpus, into a new store."""
         clips = clips or self.clips
-        if clips not in self._loads:
-            store = self.folder / f"store-{clips}"
-            self._loads[clips] = self.command("load", self.corpus(clips), "--store", store)
-        return self._loads[clips]
+        return self._once("load", self.corpus(clips), "--store", self.folder / f"store-{clips}")
 
     def store(self, clips: int | None = None) -> Path:
         """The store that `load` made. Copy it before changing it."""
         self.load(clips)
         return self.folder / f"store-{clips or self.clips}"
 
+    def clip_ids(self, clips: int) -> list[str]:
+        with cascade_rdf.Store(self.store(clips)) as store:
+            return store.clip_ids()
+
+    def validate(self, clips: int) -> Timing:
+        return self._once("validate", self.corpus(clips), "--profile", self.profile)
+
+    def stats(self, clips: int) -> Timing:
+        timing = self._once("stats", "--store", self.store(clips), "--format", "json")
+        if (counted := json.loads(timing.result)["totals"]["clips"]) != clips:
+            raise RuntimeError(f"stats counted {counted} clips of {clips}")
+        return timing
+
+    def score(self, truth: Path, prediction: Path, clips: int) -> Timing:
+        sides = "--truth", truth, "--prediction", prediction
+        timing = self._once("score", *sides, "--profile", self.profile, "--format", "json")
+        report = json.loads(timing.result)
+        if report["clips"] != clips or report["missing"]:
+            raise RuntimeError(f"not every prediction in {prediction} was scored")
+        return timing
+
+    def _once(self, *arguments: Any) -> Timing:
+        """For a command that several benchmarks report on."""
+        if arguments not in self._timings:
+            self._timings[arguments] = self.command(*arguments)
+        return self._timings[arguments]
+
     def command(self, *arguments: Any, status: int = 0) -> Timing:
         """Time `cascade-rdf ...` from start to exit. The result is its standard output."""
         return time_process([*COMMAND, *arguments], status)
 
 
+@dataclass
+class Peak:
+    mb: float | None = None
+
+
+@contextmanager
+def watching(pid: int) -> Iterator[Peak]:
+    """The most resident memory that a process and its descendants hold together in the block."""
+    peak, done, root = Peak(), threading.Event(), psutil.Process(pid)
+
+    def sample() -> None:
+        with suppress(psutil.Error):
+            family = [root, *root.children(recursive=True)]
+            peak.mb = max(peak.mb or 0, sum(one.memory_info().rss for one in family) / 1e6) or None
+
+    def watch() -> None:
+        pause_s = 0.02  # often at first, or a short command would go unseen
+        while not done.wait(pause_s := min(pause_s * 1.2, 0.2)):
+            sample()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield peak
+        sample()
+    finally:
+        done.set()
+
+
 def time_process(arguments: list[Any], status: int = 0) -> Timing:
-    peak, done = [0], threading.Event()
-
-    def watch(root: psutil.Process) -> None:
-        while not done.wait(0.1):
-            with suppress(psutil.Error):
-                family = [root, *root.children(recursive=True)]
-                peak[0] = max(peak[0], sum(one.memory_info().rss for one in family))
-
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     started = time.perf_counter()
-    with psutil.Popen(
-        list(map(str, arguments)), stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
-        threading.Thread(target=watch, args=(process,), daemon=True).start()
+    with (
+        subprocess.Popen(list(map(str, arguments)), **pipes) as process,
+        watching(process.pid) as peak,
+    ):
         output, errors = process.communicate()
         seconds = time.perf_counter() - started
-        done.set()
     if process.returncode != status:
         raise RuntimeError(f"{arguments} ended with {process.returncode}: {errors.decode()}")
-    return Timing(seconds, peak[0] / 1e6 or None, output)
+    return Timing(seconds, peak.mb, output)
 
 
 def time_call(call: Callable[[], Any], repeats: int = 1) -> Timing:

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 
 from benchmarks.harness import Bench, Row, memory, timed
+from benchmarks.inputs import PEDESTRIAN_STOPS
 from benchmarks.loading import disk_mb
-
-PEDESTRIAN_STOPS = """SELECT (COUNT(*) AS ?n) {
-  ?stop a cascade:Stop ; cascade:causedByEntity ?who . ?who a cascade:Pedestrian }"""
 
 
 def measure(bench: Bench) -> Iterator[Row]:
     clips = f"{bench.clips:,} clips"
-    yield memory(f"`validate`, {clips}", bench.command("validate", bench.corpus()), 1000)
+    yield memory(f"`validate`, {clips}", bench.validate(bench.clips), 1000)
     yield memory(f"`load`, {clips}", bench.load(), 1000)
     store = bench.store()
     yield Row(f"Disk, {clips}: {disk_mb(store):,.0f} MB")

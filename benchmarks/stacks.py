@@ -26,7 +26,7 @@ from cascade_rdf.reasoning import derive, rules_turtle
 from cascade_rdf.shards import Recipe, Shard, batches, map_shards
 from cascade_rdf.store.graphs import graphs_by_clip
 from cascade_rdf.store.index import BATCH_BYTES
-from cascade_rdf.validation import PROFILES, findings_by_clip
+from cascade_rdf.validation import findings_by_clip
 from tests.reasoning import oracles
 
 PLAIN = "`shacl` + pyshifty + Oxigraph"
@@ -114,7 +114,7 @@ def _slow_seconds_a_clip(files: list[Path], profile: str) -> float:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    folder, profile = bench.folder / "stacks", PROFILES[bench.stage - 1]
+    folder, profile = bench.folder / "stacks", bench.profile
     folder.mkdir()
     files = validation.spoilt_corpus(replace(bench, folder=folder))
     size = reasoning.best_batch(_shifty(), Shard.read(read_documents(files[:50]), Recipe()).clips)

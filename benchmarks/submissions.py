@@ -56,7 +56,7 @@ def _validation(bench: Bench, lab: "_Lab") -> Row:
     from cascade_rdf.validation import shapes_turtle
     from cascade_rdf.validation.checks import context
 
-    profile = "full" if bench.stage == 2 else "stage1"
+    profile = bench.profile
     shapes = rdflib.Graph().parse(data=shapes_turtle(profile), format="turtle")
     ontology = rdflib.Graph().parse(data=context(), format="nt")
     ours, theirs = [], []

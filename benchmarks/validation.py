@@ -15,11 +15,11 @@ from pathlib import Path
 import shacl
 from pyoxigraph import RdfFormat, parse
 
-from benchmarks.harness import Bench, Row, faster, memory, time_call, timed, within
+from benchmarks.harness import Bench, Row, faster, memory, time_call, within
 from cascade_rdf import Limits, generate, validate
 from cascade_rdf.annotation.sources import read_documents
 from cascade_rdf.shards import Recipe, Shard, batches, map_shards
-from cascade_rdf.validation import PROFILES, Report, shapes_turtle
+from cascade_rdf.validation import Report, shapes_turtle
 from cascade_rdf.validation.checks import context
 from cascade_rdf.validation.rulebook import rulebook
 from cascade_rdf.validation.shacl.reference import ReferenceValidator
@@ -110,7 +110,7 @@ def long_clip(bench: Bench, segments: int) -> dict:
 
 
 def measure(bench: Bench) -> Iterable[Row]:
-    profile, cores = PROFILES[bench.stage - 1], len(os.sched_getaffinity(0))
+    profile, cores = bench.profile, len(os.sched_getaffinity(0))
     files, work = spoilt_corpus(bench), f"Validate {bench.clips:,} clips"
     for warm_up in (partial(validate, profile=profile), partial(on_shacl, profile=profile)):
         warm_up(files[:400])  # starts the workers, which both then share
@@ -133,11 +133,11 @@ def measure(bench: Bench) -> Iterable[Row]:
     their_median = statistics.median_high(one.seconds for one in slow)
     yield faster("Validate one clip, warm", middling, "pySHACL", their_median, at_least=30)
 
-    once = bench.command("validate", bench.corpus(), "--profile", profile)
-    yield timed(f"`validate`, {bench.clips:,} clips, from start to exit", once)
     if bench.tenfold:
-        tenfold = bench.command("validate", bench.corpus(10 * bench.clips), "--profile", profile)
-        yield memory(f"`validate`, {10 * bench.clips:,} clips", tenfold, at_most_mb=1000)
+        once, tenfold = bench.validate(bench.clips), bench.validate(10 * bench.clips)
+        work, fewer = f"`validate`, {10 * bench.clips:,} clips", f"{bench.clips:,} clips"
+        yield within(work, tenfold, fewer, once.seconds, at_most=12)
+        yield memory(work, tenfold, at_most_mb=1000)
 
     limits = Limits()
     for segments in (limits.clip_segments // 10, limits.clip_segments):
