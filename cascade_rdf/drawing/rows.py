@@ -172,6 +172,9 @@ class Layout:
         """What the heading beside an entity's bar leaves unsaid."""
         name, said = self.labels(entity), details(entity)
         if entity.category != "SignalHead" and text_width(name) > NAME_PX:
+            # The heading is cut short, so the bar has the name: once, also if it is the type.
+            if f"{name} ".startswith(f"{kind(entity)} "):
+                return name + said.removeprefix(kind(entity))
             return f"{name}: {said}"
         return "in view" if f"{name} ".startswith(f"{said} ") or said == "signal head" else said
 

@@ -145,7 +145,9 @@ def _bar(bar: Bar, layout: Layout, marks: list[Mark]) -> Markup:
     classes = ["record", *_appearance(record)]
     classes += ["faulty"] * bar.faulty + [mark.kind for mark in marks[:1]]
     about = record if record.category in ENTITIES else record.owner
-    said = f"{layout.labels(about)}: {bar.text}" if about else bar.text
+    name = layout.labels(about) if about else ""
+    is_named = not about or (about is record and bar.text.startswith(name))
+    said = bar.text if is_named else f"{name}: {bar.text}"
     if record.start is not None and not bar.faulty:
         said += f" ({when(record)})"
     notes = (f"{mark.kind}: {mark.note}" if mark.note else mark.kind for mark in marks)

@@ -42,6 +42,22 @@ def test_long_names_that_differ_at_the_end_stay_apart():
     assert len({text for text in shown if text.startswith("a long") and "…" in text}) == 12
 
 
+def test_a_bar_has_a_long_name_once():
+    document = example_documents()["pedestrians-at-crossing"]
+
+    def shown():
+        return set(ElementTree.fromstring(timeline(read(document)).svg()).itertext())
+
+    sign = "Blue pedestrian crossing sign"
+    man = "man on the pavement: adult"
+    assert {man, f"{man} (12\N{EN DASH}19 s)", sign} <= shown()  # on the bars, and on hovering
+    assert [text for text in shown() if f"{sign}: {sign}" in text] == []
+    signs = document["annotation"]["traffic_objects"]
+    signs.append(signs[0] | {"id": "Object2"})
+    assert f"{sign} 2" in shown()
+    assert [text for text in shown() if f"2: {sign}" in text] == []
+
+
 def test_a_segment_lies_at_its_times_under_its_entity():
     drawing = timeline(read(example_documents()["two-head-light"]))
     root, at = ElementTree.fromstring(drawing.svg()), boxes(drawing)
