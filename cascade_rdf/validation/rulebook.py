@@ -31,7 +31,15 @@ class Rule:
     targets: tuple[str, ...] = ()
     #: Where Appendix A of the CASCADE paper states it.
     section: str = ""
-    profiles: tuple[str, ...] = PROFILES
+
+    def severities(self) -> dict[str, Severity]:
+        """Its severity in each profile whose shapes state it."""
+        return {
+            profile: rule.severity
+            for profile in PROFILES
+            for rule in rules(profile)
+            if rule.name == self.name
+        }
 
 
 class Rulebook:
@@ -108,7 +116,6 @@ def rules(profile: str = "full") -> tuple[Rule, ...]:
             severity_of(graph.value(node, sh("severity"))),
             tuple(aimed_at.get(node, ())),
             graph.text(node, _SOURCE),
-            tuple(one for one in PROFILES if node in rulebook(one).graph.about),
         )
         for node in graph.about
         if node.value.startswith(RULE)

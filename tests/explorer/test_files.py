@@ -73,6 +73,15 @@ def test_pages_and_their_errors_are_html_under_a_strict_policy(site, path, statu
     assert policy.startswith("default-src 'none'") and not re.search(r"unsafe|\*|http", policy)
 
 
+@pytest.mark.parametrize("path", ["/validate", "/ontology?term=Agent"])
+def test_a_rule_shows_its_severity_in_each_profile(site, path):
+    rows = dict(re.findall(r"<code>([\w-]+)</code></td>(.*?)</td>", site.http.get(path).text, re.S))
+    tags = {rule: re.findall(r">([^<>]+)</span>", cell) for rule, cell in rows.items()}
+    assert tags["missing-keypoint"] == ["warning in stage1", "violation in full"]
+    assert tags["missing-poses"] == ["violation in full"]
+    assert tags["missing-amount"] == ["violation"]
+
+
 def test_the_api_page_has_every_operation(site):
     html = site.http.get("/docs").text
     paths = site.http.get("/openapi.json").json()["paths"]
