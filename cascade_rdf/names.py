@@ -1,5 +1,6 @@
 """Namespaces, and the IRIs of clips and their graphs."""
 
+import re
 from urllib.parse import quote
 
 from cascade_rdf.errors import UsageError
@@ -37,6 +38,23 @@ PREFIXES = {
     "void": "http://rdfs.org/ns/void#",
     "xsd": XSD,
 }
+
+
+def local_name(iri: str) -> str:
+    """The last part of an IRI."""
+    return re.split("[#/:]", iri.rstrip("#/"))[-1]
+
+
+def prefixed(iri: str) -> str | None:
+    """The IRI as a prefixed name, if it is in one of the predeclared namespaces.
+
+    >>> prefixed("http://www.w3.org/2006/time#hasEnd"), prefixed("https://example.org/a")
+    ('time:hasEnd', None)
+    """
+    for prefix, namespace in PREFIXES.items():
+        if iri.startswith(namespace):
+            return f"{prefix}:{iri.removeprefix(namespace)}"
+    return None
 
 
 def checked_iri(iri: str) -> str:

@@ -1,4 +1,12 @@
-"""Users' text, made safe to print."""
+"""Text for people: counts, and users' text made safe to print."""
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "clip"), counted(2066, "clip")
+    ('1 clip', '2,066 clips')
+    """
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def visible(text: str) -> str:

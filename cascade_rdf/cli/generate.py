@@ -6,6 +6,7 @@ import click
 
 from cascade_rdf.cli.reporting import progress_bar, say
 from cascade_rdf.synthesis import write_corpus
+from cascade_rdf.terminal import counted
 
 
 @click.command("generate")
@@ -31,5 +32,4 @@ def command(clips: int, seed: int, stage: int, output: Path) -> None:
     """Write a synthetic corpus with about the release's proportions, in the hub's layout."""
     with progress_bar("Generating", lambda: clips) as progress:
         write_corpus(output, clips, seed, stage, progress=progress)
-    noun = "clip" if clips == 1 else "clips"
-    say(f"Wrote {clips:,} synthetic Stage {stage} {noun} to {output / 'data'}.")
+    say(f"Wrote {counted(clips, f'synthetic Stage {stage} clip')} to {output / 'data'}.")

@@ -13,6 +13,7 @@ from cascade_rdf import Limits, LoadReport, Store
 from cascade_rdf.annotation.sources import count_files
 from cascade_rdf.cli import options
 from cascade_rdf.cli.reporting import progress_bar, say, say_outcome
+from cascade_rdf.terminal import counted
 
 
 def _files(flag: str, help: str) -> options.Decorator:
@@ -55,7 +56,7 @@ def command(
         raise click.UsageError("--graph takes RDF files, and none of the options for annotations.")
     with Store(directory, create=True, base=base, limits=limits) as store:
         if graph:
-            say(f"Attached {store.attach(paths, graph)} triples as <{graph}>.")
+            say(f"Attached {counted(store.attach(paths, graph), 'triple')} as <{graph}>.")
         elif load_and_report(store, paths, jobs=jobs, executor=executor, **choices).problems:
             sys.exit(1)
 

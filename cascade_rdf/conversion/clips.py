@@ -32,7 +32,7 @@ class ConversionReport:
     unknown_keys: set[str] = field(default_factory=set)
 
     def __str__(self) -> str:
-        return f"{self.clips} written, {len(self.problems)} not."
+        return f"{self.clips} written, {len(self.problems)} not written."
 
 
 def write_clips(

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from cascade_rdf.names import PREFIXES
+from cascade_rdf.names import prefixed
 from cascade_rdf.querying.results import Result
 from cascade_rdf.terminal import visible
 
@@ -24,7 +24,7 @@ def as_table(result: Result, base: str) -> str:
     @cache
     def cell(term: Any) -> str:
         if isinstance(term, ox.NamedNode):
-            return _short(term.value, base)
+            return prefixed(term.value) or f"<{term.value.removeprefix(base)}>"
         return visible(term.value if isinstance(term, ox.Literal) else str(term or ""))
 
     rows = [list(map(cell, row)) for row in result.terms()]
@@ -32,13 +32,6 @@ def as_table(result: Result, base: str) -> str:
     widths = [max(map(len, column)) for column in zip(result.variables, *rows, strict=True)]
     lines = [result.variables, ["-" * width for width in widths], *rows]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
-
-
-def _short(iri: str, base: str) -> str:
-    for prefix, namespace in PREFIXES.items():
-        if iri.startswith(namespace):
-            return f"{prefix}:{iri.removeprefix(namespace)}"
-    return f"<{iri.removeprefix(base)}>"
 
 
 def for_spreadsheets(table: bytes) -> bytes:

@@ -17,6 +17,7 @@ from cascade_rdf.names import PROV
 from cascade_rdf.review.errors import InvalidError
 from cascade_rdf.review.media_types import JSON, SUFFIXES
 from cascade_rdf.shards import Recipe
+from cascade_rdf.terminal import counted
 
 if TYPE_CHECKING:
     from cascade_rdf.store.pipeline import Processed
@@ -80,7 +81,7 @@ def admit(document: Document, stage: int, published: Published | None, recipe: R
         findings.append(asdict(finding) | {"inherited": inherited[_identity(finding)] > 0})
         inherited[_identity(finding)] -= 1
     if new := sum(one["severity"] == "violation" and not one["inherited"] for one in findings):
-        cause = f"{new} violation{'s' * (new > 1)} of the profile {report.profile}"
+        cause = f"{counted(new, 'violation')} of the profile {report.profile}"
         error = _invalid(report, f"the document has {cause}")
         error.report["files"][0]["findings"] = findings
         raise error

@@ -8,6 +8,7 @@ from tabulate import tabulate
 from cascade_rdf.drawing.markup import printable
 from cascade_rdf.scoring.figures import Figures, Interval, Share
 from cascade_rdf.scoring.tally import Miss
+from cascade_rdf.terminal import counted
 
 if TYPE_CHECKING:
     from cascade_rdf.scoring.comparison import Comparison
@@ -39,7 +40,7 @@ def of_scores(scores: "Scores") -> list[Table]:
             "Exact matches",
             ("Kind", *_FIGURES),
             [_figures(kind, figures) for kind, figures in kinds],
-            f"{_count(len(scores.clip_ids), 'clip')}, profile {criteria.profile}, "
+            f"{counted(len(scores.clip_ids), 'clip')}, profile {criteria.profile}, "
             f"IoU at least {criteria.iou:g}. The interval is that of F1.",
         ),
         Table(
@@ -175,7 +176,3 @@ def _left_out(scores: "Scores") -> Iterator[list[Cell]]:
         if items:
             more = f"; and {len(items) - _LISTED:,} more" * (len(items) > _LISTED)
             yield [name, len(items), "; ".join(map(str, items[:_LISTED])) + more]
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

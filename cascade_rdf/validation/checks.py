@@ -7,12 +7,12 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat
 
 from cascade_rdf.errors import UsageError
 from cascade_rdf.mapping.clips import Clip
-from cascade_rdf.names import CASCADE, ONTOLOGY_GRAPH, OWL, RDFS
+from cascade_rdf.names import CASCADE, ONTOLOGY_GRAPH, OWL, RDFS, local_name
 from cascade_rdf.shards import Recipe, Shard
 from cascade_rdf.validation.keys import MISSPELT_KEY, misspellings
 from cascade_rdf.validation.lab import lab_shapes
 from cascade_rdf.validation.report import Finding, standalone_result
-from cascade_rdf.validation.rulebook import Rulebook, local_name, rulebook, rules, severity_of
+from cascade_rdf.validation.rulebook import Rulebook, rulebook, rules, severity_of
 from cascade_rdf.validation.shacl import DataGraph, Result, Validator
 from cascade_rdf.validation.shacl.graph import TYPE
 from cascade_rdf.validation.spelling import suggestion

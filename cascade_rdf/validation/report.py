@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pyoxigraph as ox
 
 from cascade_rdf.names import PREFIXES
-from cascade_rdf.terminal import visible
+from cascade_rdf.terminal import counted, visible
 from cascade_rdf.validation.rulebook import PART, RULE, Rulebook, Severity
 from cascade_rdf.validation.shacl import Result, Term, sh
 from cascade_rdf.validation.shacl.graph import TYPE
@@ -148,11 +148,11 @@ class Report:
         counts = Counter(finding.severity for finding in self.findings)
         unread = len(self.files) - len(clips)
         return (
-            f"{sum(file.conforms for file in clips)} of {_counted(len(clips), 'clip')} "
+            f"{sum(file.conforms for file in clips):,} of {counted(len(clips), 'clip')} "
             f"conform{'s' * (len(clips) == 1)} to {self.profile}"
-            + f", and {_counted(unread, 'input')} could not be read" * bool(unread)
-            + f": {_counted(counts['violation'], 'violation')}, "
-            + _counted(counts["warning"], "warning")
+            + f", and {counted(unread, 'input')} could not be read" * bool(unread)
+            + f": {counted(counts['violation'], 'violation')}, "
+            + counted(counts["warning"], "warning")
         )
 
 
@@ -211,7 +211,3 @@ def _place(finding: Finding) -> str:
     if finding.pointer is None and finding.focus:
         return f":<{finding.focus}>"
     return f":{finding.pointer}" if finding.pointer else ""
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -1,6 +1,5 @@
 """The shipped profiles, and the rule to which each shape of a shapes graph belongs."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -9,7 +8,7 @@ from pyoxigraph import BlankNode, NamedNode
 
 from cascade_rdf import resources
 from cascade_rdf.errors import UsageError
-from cascade_rdf.names import CASCADE, PREFIXES, PROFILES
+from cascade_rdf.names import CASCADE, PREFIXES, PROFILES, local_name
 from cascade_rdf.validation.shacl import ShapesGraph, Term, sh
 from cascade_rdf.validation.shacl.shapes import targets
 
@@ -72,10 +71,6 @@ class Rulebook:
         """The template for the shape's findings, if it has one."""
         sentences = (self.graph.text(one, _SENTENCE) for one in self.lineage(shape))
         return next(filter(None, sentences), "")
-
-
-def local_name(iri: str) -> str:
-    return re.split("[#/:]", iri.rstrip("#/"))[-1]
 
 
 def severity_of(term: Term | None) -> Severity:

@@ -11,8 +11,7 @@ from cascade_rdf.annotation.forms import CLIP, Field, Form
 from cascade_rdf.annotation.identity import EGO, UNKNOWN
 from cascade_rdf.annotation.model import PLACEHOLDERS, Record
 from cascade_rdf.mapping.clips import Clip
-from cascade_rdf.names import CASCADE, XSD
-from cascade_rdf.validation.rulebook import local_name
+from cascade_rdf.names import CASCADE, XSD, local_name
 from cascade_rdf.validation.shacl import Result, Term
 from cascade_rdf.validation.shacl.graph import TYPE
 from cascade_rdf.validation.spelling import suggestion

@@ -17,6 +17,7 @@ from cascade_rdf.analysis.explanation.sentences import sentence
 from cascade_rdf.drawing.charts import number
 from cascade_rdf.drawing.markup import printable
 from cascade_rdf.errors import CascadeError
+from cascade_rdf.terminal import counted
 
 from ..context import service_of
 from ..errors import error_response, status_of
@@ -44,7 +45,7 @@ _templates.filters |= {
     "number": number,
     "printable": printable,
     "sentence": sentence,
-    "counted": lambda n, noun: f"{n:,} {noun}{'s' * (n != 1)}",
+    "counted": counted,
     "upper_first": lambda text: text[:1].upper() + text[1:],
 }
 

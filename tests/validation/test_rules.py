@@ -4,9 +4,9 @@ import pytest
 from pyoxigraph import NamedNode
 
 from cascade_rdf import validate
-from cascade_rdf.names import CASCADE, OWL
+from cascade_rdf.names import CASCADE, OWL, local_name
 from cascade_rdf.validation import PROFILES, rules, shapes_turtle
-from cascade_rdf.validation.rulebook import PART, RULE, local_name, rulebook
+from cascade_rdf.validation.rulebook import PART, RULE, rulebook
 from cascade_rdf.validation.shacl import sh
 from cascade_rdf.validation.shacl.graph import TYPE
 from cascade_rdf.validation.terms import TERM_RULES, derived_terms

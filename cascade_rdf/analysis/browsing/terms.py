@@ -7,7 +7,7 @@ import pyoxigraph as ox
 
 from cascade_rdf.errors import NotFoundError
 from cascade_rdf.integration.alignments import Mapping, mappings
-from cascade_rdf.names import CASCADE, PREFIXES
+from cascade_rdf.names import PREFIXES, prefixed
 from cascade_rdf.validation import Rule, rules
 from cascade_rdf.vocabulary import Term, vocabulary
 
@@ -96,7 +96,4 @@ def _ends() -> list[tuple[str, ...]]:
 
 
 def _short(iri: str) -> str:
-    if iri.startswith(CASCADE):
-        return iri.removeprefix(CASCADE)
-    known = (prefix for prefix, namespace in PREFIXES.items() if iri.startswith(namespace))
-    return next((f"{prefix}:{iri.removeprefix(PREFIXES[prefix])}" for prefix in known), iri)
+    return (prefixed(iri) or iri).removeprefix("cascade:")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from cascade_rdf.analysis.explanation.evidence import Evidence, evidence, local_name, stored_labels
+from cascade_rdf.analysis.explanation.evidence import Evidence, evidence, stored_labels
 from cascade_rdf.analysis.explanation.presentation import Outline, Presented, plain
 from cascade_rdf.analysis.explanation.scene import Scene, moment_of
 from cascade_rdf.analysis.explanation.sentences import Fact, Narrator, sentence
@@ -22,6 +22,7 @@ from cascade_rdf.drawing.timeline import Mark, Timeline, timeline
 from cascade_rdf.errors import DataError, NotFoundError, UsageError
 from cascade_rdf.limits import DEFAULT_LIMITS
 from cascade_rdf.mapping.clips import Clip
+from cascade_rdf.names import local_name
 from cascade_rdf.shards import Recipe
 
 if TYPE_CHECKING:

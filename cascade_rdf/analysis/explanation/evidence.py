@@ -1,6 +1,5 @@
 """Why a record has a scenario label: the rule that gave it, and the facts that it matched."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from cascade_rdf.analysis.explanation.sentences import Fact, Narrator, sentence
 from cascade_rdf.analysis.explanation.trace import in_order
 from cascade_rdf.drawing.markup import printable
 from cascade_rdf.mapping.clips import Clip
-from cascade_rdf.names import CASCADE, PREFIXES, RDFS, derived_graph
+from cascade_rdf.names import CASCADE, RDFS, derived_graph, local_name, prefixed
 from cascade_rdf.shards import Recipe
 
 _WRITTEN_BARE = ("decimal", "integer", "boolean")
@@ -45,10 +44,6 @@ class Evidence:
         yield f"Rule {printable(self.rule)}:"
         for line in self.query.strip().splitlines():
             yield " " * (2 + len(line) - len(line.lstrip())) + printable(line)
-
-
-def local_name(iri: str) -> str:
-    return re.split("[#/]", iri)[-1]
 
 
 def stored_labels(quads: ox.Store, clip: Clip) -> list[tuple[str, str]]:
@@ -95,7 +90,6 @@ def _short(term: object, clip: str) -> str:
         return term.value
     if not isinstance(term, ox.NamedNode):
         return str(term)
-    for prefix, namespace in PREFIXES.items():
-        if term.value.startswith(namespace):
-            return f"{prefix}:{term.value.removeprefix(namespace)}".replace("rdf:type", "a")
+    if name := prefixed(term.value):
+        return "a" if name == "rdf:type" else name
     return f"<{term.value.removeprefix(f'{clip}/')}>"
