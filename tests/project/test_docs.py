@@ -4,6 +4,7 @@ import doctest
 import os
 import pkgutil
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -39,8 +40,9 @@ def commands(group=main):
 )
 def test_the_commands_and_scripts_run(page, example_store, tmp_path):
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
-    working = shutil.ignore_patterns("working-*")
-    shutil.copytree(example_store.directory, tmp_path / "store", ignore=working)
+    if page.name == "scaling.md":  # it loads its store through a cluster, in a console block
+        working = shutil.ignore_patterns("working-*")
+        shutil.copytree(example_store.directory, tmp_path / "store", ignore=working)
     script = ["import subprocess as _shell"]
     for language, code in blocks(page, "sh", "python"):
         shell = f"_shell.run(['bash', '-euo', 'pipefail', '-c', {code!r}], check=True)"
@@ -57,7 +59,7 @@ def test_the_commands_and_scripts_run(page, example_store, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-# The query on provenance needs reviewed clips; the test of that page's session runs it.
+# The query on provenance needs reviewed clips; tests/review/test_commands.py runs it.
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if blocks(page, "sparql") and page.name != "submissions.md"],
@@ -66,6 +68,19 @@ def test_the_commands_and_scripts_run(page, example_store, tmp_path):
 def test_the_queries_have_answers(page, example_store):
     for _, query in blocks(page, "sparql"):
         assert example_store.query(query), query
+
+
+@every_page
+def test_console_blocks_use_commands_and_flags_that_exist(page):
+    """They start servers or need the network, so most cannot simply be run."""
+    typed = "".join(code for _, code in blocks(page, "console")).replace("\\\n", " ")
+    for line in re.findall(r"^\$ (?:.*[ /])?cascade-rdf (.*)", typed, re.MULTILINE):
+        command, words = main, shlex.split(line, comments=True)
+        while isinstance(command, click.Group):
+            command = command.get_command(None, words.pop(0))
+            assert command, line
+        flags = {flag for parameter in command.params for flag in parameter.opts}
+        assert {word for word in words if word.startswith("--")} <= flags, line
 
 
 @every_page

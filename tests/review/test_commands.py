@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from cascade_rdf.cli import main
-from tests.review.lab import add_tokens, clip, described, expect, id_of, open_lab, overrunning
-from tests.service.server import free_port
+from tests.review.lab import clip, described, expect, id_of, overrunning
+from tests.service.server import free_port, serving
 from tests.support import COMMAND, REPOSITORY, need, run
 
 
@@ -126,24 +126,24 @@ def test_submit_waits_for_a_busy_store(shell, store, tmp_path):
     loader.join()
 
 
-def test_the_manuals_session(tmp_path):
+def test_the_manuals_commands_run_in_order(tmp_path):
     page = (REPOSITORY / "docs" / "submissions.md").read_text()
-    session = re.findall(r"^\$ (.*)", page, re.MULTILINE)
-    assert session.pop(0).startswith("export CASCADE_RDF_URL=")
+    serve, address, *typed = re.findall(r"^\$ (.*)", page, re.MULTILINE)
+    assert serve == "cascade-rdf serve --store lab"
+    assert address.startswith("export CASCADE_RDF_URL=")
     need(shutil.which("curl"), "curl")
-    tokens = add_tokens(tmp_path / "store")
-    for who in ("ada", "rex"):
-        (tmp_path / f"{who}.token").write_text(tokens[who] + "\n")
     (tmp_path / "examples").symlink_to(REPOSITORY / "examples")
-    with open_lab(tmp_path / "store", tokens, "--workers", 1) as lab:
-        start = [
-            f'cascade_rdf() {{ {shlex.join(COMMAND)} "$@"; }}',
-            f"export CASCADE_RDF_URL={lab.server.url}",
-        ]
-        script = "\n".join(start + [re.sub("^cascade-rdf", "cascade_rdf", one) for one in session])
+
+    def sh(*lines):
+        script = re.sub("(?m)^cascade-rdf", shlex.join(COMMAND), "\n".join(lines))
         done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-        assert "\n".join(re.findall(r"^\d\t.*", page, re.MULTILINE)) in done.stdout
+        return done.stdout
+
+    sh(re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1])  # gives out the tokens
+    with serving("--store", tmp_path / "lab", "--workers", 1) as server:
+        printed = sh(f"export CASCADE_RDF_URL={server.url}", *typed)
+        assert "\n".join(re.findall(r"^\d\t.*", page, re.MULTILINE)) in printed
         [query] = re.findall(r"```sparql\n(.*?)```", page, re.DOTALL)
-        [row] = lab.server.select(query)
+        [row] = server.select(query)
         assert (row["id"], row["annotator"], row["reviewer"]) == ("van-at-stop-sign", "Ada", "Rex")

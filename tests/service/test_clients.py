@@ -162,6 +162,16 @@ def test_the_documented_curl_commands(example_server):
         assert text in subprocess.check_output([*arguments, "-sf", "--noproxy", "*"], text=True)
 
 
+def test_the_documented_comunica_command(example_server):
+    need(shutil.which("comunica-sparql"), "comunica-sparql (@comunica/query-sparql 4.5)")
+    [command] = re.findall(
+        r"(?m)^\$ (comunica.*)", (REPOSITORY / "docs" / "endpoint.md").read_text()
+    )
+    arguments = shlex.split(command.replace("http://127.0.0.1:8000", example_server.url))
+    rows = json.loads(subprocess.check_output(arguments, timeout=300))
+    assert sorted(row["id"].strip('"') for row in rows) == sorted(DOCUMENTS)
+
+
 def test_an_export_answers_in_another_triple_store_as_it_does_here(example_store, tmp_path):
     dump, database = tmp_path / "cascade.nq", tmp_path / "database"
     run("export", "--store", example_store.directory, "--to", "nquads", "--derived", "-o", dump)
