@@ -1,6 +1,7 @@
 """Scores as titled tables: the one layout behind the terminal's output and the HTML report."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from textwrap import fill
 from typing import TYPE_CHECKING, NamedTuple
 
 from tabulate import tabulate
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from cascade_rdf.scoring.scores import Scores
 
 _LISTED = 10
+_PROSE_WIDTH = 40
 _FIGURES = ("Truth", "Predicted", "Correct", "Precision", "Recall", "F1", "95% interval")
 
 Cell = str | float | None
@@ -114,12 +116,14 @@ def holds_numbers(table: Table) -> list[bool]:
 
 
 def _text(table: Table) -> str:
+    rows = [[*map(written, row)] for row in table.rows]
+    if not any(holds_numbers(table)[2:]):  # tabulate's own wrapping takes "1,000" for an int
+        rows = [[fill(cell, _PROSE_WIDTH) for cell in row] for row in rows]
     body = tabulate(
-        [map(written, row) for row in table.rows],
+        rows,
         table.columns,
         disable_numparse=True,
         colalign=["right" if numbers else "left" for numbers in holds_numbers(table)],
-        maxcolwidths=None if any(holds_numbers(table)[2:]) else 40,
     )
     return "".join(f"{part}\n" for part in (table.title, printable(table.note), body) if part)
 

@@ -11,8 +11,8 @@ from cascade_rdf.cli import COMMANDS
 from cascade_rdf.service.app import ROUTERS
 from tests.support import REPOSITORY, need
 
-#: `questions` only lists files; the others are timed as `score` and `publish`.
-NOT_TIMED_ALONE = {"questions", "compare", "publish"}
+#: `compare` is timed within `score`, and `questions` only lists files.
+NOT_TIMED_ALONE = {"compare", "questions"}
 
 
 def test_every_command_function_and_route_is_timed():
@@ -24,7 +24,7 @@ def test_every_command_function_and_route_is_timed():
     timed = re.findall(r"(?m)^\| `([^`]+)`.*\| [\d.]+ m?s", done.stdout)
 
     assert set(COMMANDS) <= {work.split()[0] for work in timed}
-    functions = {n for n in cascade_rdf.__all__ if inspect.isfunction(getattr(cascade_rdf, n))}
+    functions = {n for n in cascade_rdf.__all__ if inspect.isroutine(getattr(cascade_rdf, n))}
     assert functions - {work.partition("(")[0] for work in timed} == NOT_TIMED_ALONE
     for method, path in routes(ROUTERS):
         pattern = f"{method} {re.sub('{.*?}', '[^/]+', path)}"

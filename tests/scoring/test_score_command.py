@@ -145,3 +145,12 @@ def test_any_executor_gives_the_same_result():
     with Pickling(2) as executor:
         spread = score(truth, predictions, executor=executor)
     assert spread.to_dict() == scored(truth, predictions).to_dict()
+
+
+def test_the_table_shows_thousands_and_text_that_looks_like_a_value():
+    names = ["False", "1,237", "007", "1e3", *(f"many-{number}" for number in range(996))]
+    truth = [clip(action("a", STOP, 0, 5), clip_id=name) for name in names]
+    scores = scored(truth, [clip(clip_id=name) for name in names[:-1]])
+    lines = [line.split() for line in scores.table().splitlines()]
+    assert ["missed", "1,000"] in lines
+    assert set(names[:4]) <= {line[0] for line in lines if line[1:2] == ["action"]}
