@@ -1,12 +1,14 @@
 """A Dask cluster as an executor for shards. Documents and results travel over its connections."""
 
 import pickle
+import pkgutil
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pyoxigraph as ox
@@ -19,8 +21,9 @@ T = TypeVar("T")
 #: How long to wait for a scheduler to answer, or for a cluster to have a worker.
 PATIENCE_S = 30.0
 _LOOK_EVERY_S = 1.0
-#: All the code that a shard runs.
-_CODE = "annotation integration mapping querying reasoning scoring store validation".split()  # noqa: SIM905
+_LONGEST_PATIENCE_S = 1e7  # Dask takes no infinity
+#: No shard runs these, and `service` is inside the package only in a wheel.
+_FRONTS = ("cli", "service")
 _SAME_RELEASE = "install the same cascade-rdf and pyoxigraph there as here, and restart it"
 
 
@@ -31,18 +34,8 @@ class Cluster(Executor):
     """
 
     def __init__(self, address: str, patience_s: float = PATIENCE_S) -> None:
-        try:
-            import distributed
-        except ImportError:
-            raise UsageError("a scheduler needs Dask: pip install 'cascade-rdf[dask]'") from None
-        self.address, self._patience_s = address, patience_s
-        if not address.rpartition(":")[2].isdecimal():
-            raise UsageError(f"a scheduler's address is like tcp://HOST:8786, not {address!r}")
-        try:
-            self._client = distributed.Client(address, timeout=patience_s, set_as_default=False)
-        except (OSError, ValueError, RuntimeError, TypeError, OverflowError) as error:
-            cause = str(error) or "no answer"
-            raise WorkerError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
+        self.address, self._patience_s = address, min(patience_s, _LONGEST_PATIENCE_S)
+        self._client = _connect(address, self._patience_s)
         self._executor = self._client.get_executor(pure=False)
         #: How many shards the cluster runs at once, when it was last asked.
         self.workers = 0
@@ -120,6 +113,31 @@ class Cluster(Executor):
         return WorkerError(f"lost the Dask cluster at {self.address}; run the command again")
 
 
+def _connect(address: str, patience_s: float) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError("a scheduler needs Dask: pip install 'cascade-rdf[dask]'") from None
+    port = address.rpartition(":")[2]
+    if not (port.isdecimal() and int(port) < 2**16):  # a larger one would wrap round
+        raise UsageError(f"a scheduler's address is like tcp://HOST:8786, not {address!r}")
+
+    class Bounded(Client):  # type: ignore[misc]
+        def start(self, **options: Any) -> None:
+            try:  # Dask's own timeout misses a port that accepts and stays silent, as HTTP does
+                super().start(callback_timeout=patience_s + 1, **options)
+            except BaseException:
+                with suppress(Exception):  # left half open, it would stall the exit
+                    self.close()
+                raise
+
+    try:
+        return Bounded(address, timeout=patience_s, set_as_default=False)
+    except Exception as error:  # each kind of wrong address has its own
+        cause = str(error) or "no answer"
+        raise WorkerError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
+
+
 class _Watched(Future[T]):
     """Dask alone would wait for ever on a cluster that has no workers left."""
 
@@ -161,4 +179,6 @@ def _run(release: str, work: bytes) -> bytes:
 @cache
 def _release() -> str:
     """A version number would miss an edited checkout, and so a different graph."""
-    return resources.digest(*_CODE).hex() + ox.__version__
+    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
+    packages = sorted(one.name for one in modules if one.ispkg and one.name not in _FRONTS)
+    return resources.digest(*packages).hex() + ox.__version__

@@ -127,11 +127,30 @@ def test_losing_a_worker_loses_no_clip_and_losing_the_rest_is_an_error(corpus, t
     assert content(tmp_path / "remote") == content(tmp_path / "local")
 
 
-def test_a_worker_with_other_shapes_is_refused_whenever_it_joins(tmp_path):
-    other = tmp_path / "other"
+def copy_of_the_package(other):
+    """Laid out as a wheel installs it."""
     shutil.copytree(sys.modules["cascade_rdf"].__path__[0], other / "cascade_rdf")
     for folder in (resources.ONTOLOGY, resources.SHAPES):
         shutil.copytree(folder, other / "cascade_rdf" / folder.name, dirs_exist_ok=True)
+    shutil.copytree(resources.ROOT / "service", other / "cascade_rdf/service", dirs_exist_ok=True)
+    return other
+
+
+def test_a_wheel_matches_a_checkout_until_its_conversion_is_edited(tmp_path):
+    other = copy_of_the_package(tmp_path / "other")
+    with DaskCluster(tmp_path) as dask:
+        dask.add_worker(PYTHONPATH=str(other))
+        Cluster(dask.address).shutdown()
+        with (other / "cascade_rdf/conversion/clips.py").open("a") as file:
+            file.write("_render = lambda clip, to: ''\n")
+        dask.add_worker(PYTHONPATH=str(other))
+        done = invoke("convert", EXAMPLE_CLIPS, "--to", "nquads", "--scheduler", dask.address)
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert "other code" in done.stderr
+
+
+def test_a_worker_with_other_shapes_is_refused_whenever_it_joins(tmp_path):
+    other = copy_of_the_package(tmp_path / "other")
     (other / "cascade_rdf" / "shapes" / "more.ttl").write_text(SHAPES)
     with DaskCluster(tmp_path) as dask:
         same = dask.add_worker()
@@ -144,14 +163,31 @@ def test_a_worker_with_other_shapes_is_refused_whenever_it_joins(tmp_path):
             Cluster(dask.address)
 
 
-def test_an_unreachable_scheduler_is_a_clear_error(tmp_path):
+@pytest.mark.parametrize("accepts", [False, True])
+def test_an_unreachable_or_silent_scheduler_is_a_clear_error(tmp_path, accepts):
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
+        if accepts:
+            held.listen()
         address = f"127.0.0.1:{held.getsockname()[1]}"
         options = "--scheduler", address, "--scheduler-timeout", 0.5
         done = run("load", EXAMPLE_CLIPS, "--store", tmp_path / "store", *options, status=2)
     assert done.stderr.startswith(f"error: cannot reach a Dask scheduler at {address}")
+    assert len(done.stderr.splitlines()) == 1
     assert not (tmp_path / "store").exists()
+
+
+def test_a_wrong_address_gives_one_line(dask):
+    host, _, port = dask.address.rpartition(":")
+    for address in (dask.address.replace("tcp", "tls"), f"{host}:{int(port) + 2**16}"):
+        options = "--scheduler", address, "--scheduler-timeout", 2
+        [line] = run("validate", EXAMPLE_CLIPS, *options, status=2).stderr.splitlines()
+        assert address in line
+
+
+def test_patience_can_be_endless(dask):
+    options = "--scheduler", dask.address, "--scheduler-timeout", "inf"
+    assert invoke("validate", EXAMPLE_CLIPS, *options).exit_code == 0
 
 
 def test_a_missing_extra_is_named(monkeypatch):
