@@ -26,7 +26,8 @@ class Credentials:
     def __post_init__(self) -> None:
         if (self.token and self.user) or (self.password and not self.user):
             raise UsageError(f"the credentials are incomplete or of two kinds; {ADVICE}")
-        if not (self.token.isascii() and (self.user + self.password + self.token).isprintable()):
+        is_one_word = self.token.isascii() and " " not in self.token
+        if not (is_one_word and (self.user + self.password + self.token).isprintable()):
             raise UsageError("the credentials hold a character that cannot be sent")
 
     @classmethod

@@ -1,5 +1,6 @@
 """A client of the SPARQL 1.1 Graph Store HTTP Protocol, which uses none of its extensions."""
 
+import ipaddress
 import random
 import re
 import threading
@@ -32,6 +33,10 @@ class RejectedError(ServerError):
     """The server does not take one graph's content."""
 
 
+class InternalError(ServerError):
+    """Status 500: the server is in trouble or, as Virtuoso uses it, a graph's content is."""
+
+
 class TooLargeError(ServerError):
     """A graph on the server is larger than the caller would read."""
 
@@ -40,21 +45,16 @@ class GraphStore:
     """Threads may share it. Every request is idempotent, so any can be tried again."""
 
     def __init__(self, url: str, credentials: Credentials, retries: int) -> None:
-        if re.match(r"[^/]*(//)?[^/]*@", url):
-            raise UsageError(f"the URL must not hold credentials; {ADVICE}")
-        try:
-            self._url = httpx.URL(url if is_web_address(url) else "")
-        except httpx.InvalidURL:
-            self._url = httpx.URL()
-        if not self._url.host or {"graph", "default"} & self._url.params.keys():
-            raise UsageError("the URL must be like http://127.0.0.1:7878/store, and name no graph")
+        self._url = _checked(url)
         #: For messages: without the query, which may hold a key.
         self.name = str(self._url.copy_with(query=None, fragment=None))
         self.address = str(self._url)
         self._credentials, self._retries = credentials, retries
         self._local, self._stopped = threading.local(), threading.Event()
         bearer = {"Authorization": f"Bearer {credentials.token}"} if credentials.token else {}
-        self._http = httpx.Client(headers=bearer, timeout=_TIMEOUT)
+        # Or `http_proxy` would carry the login, in clear, off this machine.
+        direct = httpx.HTTPTransport() if _is_loopback(self._url.host) else None
+        self._http = httpx.Client(headers=bearer, timeout=_TIMEOUT, transport=direct)
 
     def stop_retrying(self) -> None:
         self._stopped.set()
@@ -94,7 +94,8 @@ class GraphStore:
             try:
                 response, body = self._exchange(method, url, most_bytes, request)
             except httpx.HTTPError as error:
-                cause = str(error) or type(error).__name__
+                quotes_traffic = isinstance(error, httpx.ProtocolError)  # and so perhaps a secret
+                cause = "no whole HTTP reply" if quotes_traffic else str(error) or repr(error)
                 failure = ServerError(f"no answer from {self.name}: {cause}")
             else:
                 if response.is_success or (response.status_code == 404 and method != "PUT"):
@@ -135,7 +136,28 @@ class GraphStore:
         if status in (401, 403):
             return ServerError(f"{said}; for an account that may write there, {ADVICE}")
         if status in _TRANSIENT:
-            return ServerError(f"{said} to {method} of <{graph}>; publish again to resume")
+            kind = InternalError if status == 500 else ServerError
+            return kind(f"{said} to {method} of <{graph}>; publish again to resume")
         if status in (400, 413, 422) and method == "PUT":
             return RejectedError(said)
         return ServerError(f"{said}; {_CHECK_URL}")
+
+
+def _checked(url: str) -> httpx.URL:
+    if "@" in url:  # anywhere, as a slash in a password makes it look like a path
+        raise UsageError(f"the URL must not hold credentials (write any other @ as %40); {ADVICE}")
+    try:
+        parsed = httpx.URL(url if is_web_address(url) else "")
+    except httpx.InvalidURL:
+        parsed = httpx.URL()
+    is_place = parsed.host and (parsed.port or 0) < 2**16  # a larger port would wrap round
+    if not is_place or {"graph", "default"} & parsed.params.keys():
+        raise UsageError("the URL must be like http://127.0.0.1:7878/store, and name no graph")
+    return parsed
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -14,7 +14,13 @@ from cascade_rdf.errors import UsageError
 from cascade_rdf.limits import MB
 from cascade_rdf.names import clip_iri
 from cascade_rdf.replication.credentials import Credentials
-from cascade_rdf.replication.graph_store import GraphStore, RejectedError, TooLargeError
+from cascade_rdf.replication.graph_store import (
+    GraphStore,
+    InternalError,
+    RejectedError,
+    ServerError,
+    TooLargeError,
+)
 from cascade_rdf.replication.ledger import Entry, Ledger, open_ledger
 from cascade_rdf.replication.receipt import Receipt
 from cascade_rdf.shards import Progress, no_progress
@@ -165,9 +171,13 @@ class _Run:
             else:
                 due.append(graph)
         self._ledger.enter({graph.name: Entry() for graph in due})
-        for graph, problem in zip(due, self._threads.map(self._put, due), strict=True):
-            if problem:
-                self.report.problems.append(problem)
+        for graph, error in zip(due, self._threads.map(self._put, due), strict=True):
+            if isinstance(error, InternalError):
+                self._receipt.renew()  # which ends the run, unless only this graph is at fault
+                cause = f"{self._server.name} fails on it with 500, though it takes other writes"
+                self.report.problems.append(Problem(f"<{graph.name}>", cause))
+            elif error:
+                self.report.problems.append(Problem(f"<{graph.name}>", str(error)))
             else:
                 done[graph.name] = graph.entry
                 self.report.sent += 1
@@ -191,9 +201,9 @@ class _Run:
         is_same = set(by_value) == set(ox.parse(graph.triples, ox.RdfFormat.N_TRIPLES))
         return "same" if is_same else "due"
 
-    def _put(self, graph: _Graph) -> Problem | None:
+    def _put(self, graph: _Graph) -> ServerError | None:
         try:
             self._server.put(graph.name, graph.triples)
-        except RejectedError as error:
-            return Problem(f"<{graph.name}>", str(error))
+        except (RejectedError, InternalError) as error:
+            return error
         return None

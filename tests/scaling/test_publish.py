@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from cascade_rdf import Store, UsageError
 from cascade_rdf.cli import main
 from cascade_rdf.names import clip_iri
-from cascade_rdf.replication import ServerError, graph_store, publish, publishing
+from cascade_rdf.replication import Credentials, ServerError, graph_store, publish, publishing
 from cascade_rdf.replication.ledger import open_ledger
 from cascade_rdf.replication.receipt import RECEIPTS
 from tests.scaling.servers import stand_in
@@ -118,7 +118,7 @@ def test_an_interrupted_run_resumes(store, server):
 
 def test_what_an_interrupted_run_sent_is_deleted_later(store, server):
     derived = clip_iri(FIRST) + "/graph/derived"
-    server.interfere = lambda method, graph, _: (method, graph) == ("PUT", derived) and (500,)
+    server.interfere = lambda method, graph, _: (method, graph) == ("PUT", derived) and (503,)
     with pytest.raises(ServerError):
         publish(store, server.url, connections=1)
     assert clip_iri(FIRST) in server.graphs
@@ -144,6 +144,30 @@ def test_one_rejected_graph_stops_no_other(store, server):
     assert f"{GRAPHS - 1} sent" in done.stderr
     server.interfere = lambda *request: None
     assert publish(store, server.url).sent == 1
+
+
+def test_status_500_ends_the_run_only_if_the_server_takes_no_writes(store, server):
+    server.interfere = lambda *request: request[:2] == ("PUT", clip_iri(FIRST)) and (500,)
+    report = publish(store, server.url)
+    assert (report.sent, len(report.problems)) == (GRAPHS - 1, 1)
+    server.interfere = lambda method, *_: method == "PUT" and (500,)
+    with pytest.raises(ServerError, match="publish again to resume"):
+        publish(store, server.url)
+    server.interfere = lambda *request: None
+    assert publish(store, server.url).sent == 1
+    assert is_in_step(server, store)
+
+
+def test_a_spell_of_404_is_not_taken_for_an_emptied_server(store, server):
+    publish(store, server.url)
+    server.interfere = lambda *request: (404,)
+    with pytest.raises(ServerError):
+        publish(store, server.url)
+    server.interfere = lambda *request: None
+    store.remove(FIRST)
+    report = publish(store, server.url)
+    assert (report.sent, report.deleted, report.problems) == (0, 2, [])
+    assert is_in_step(server, store)
 
 
 def test_graphs_of_others_are_never_touched_unless_taken_over(store, server):
@@ -197,6 +221,24 @@ def test_credentials_come_from_the_environment_and_go_nowhere_else(
     assert b"hunter2" not in b"".join(files) + done.output.encode()
 
 
+def test_a_login_for_loopback_goes_to_no_proxy(store, server, monkeypatch):
+    with stand_in() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/store"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        publish(store, server.url, credentials=Credentials(token="hunter2"))
+    assert proxy.requests == []
+    assert is_in_step(server, store)
+
+
+def test_errors_of_the_protocol_quote_no_token(store, server):
+    server.interfere = lambda _, __, headers: (200, {f"Echo {headers['Authorization']}": ""})
+    for token in ("hunter2", "hunter2 "):
+        with pytest.raises(UsageError) as caught:
+            publish(store, server.url, credentials=Credentials(token=token), retries=0)
+        assert "hunter2" not in str(caught.value)
+
+
 def test_a_server_that_agrees_to_everything_and_keeps_nothing_is_found_out(store, server):
     server.interfere = lambda method, *_: method == "PUT" and (200,)
     with pytest.raises(ServerError, match="does not answer as a Graph Store"):
@@ -205,7 +247,10 @@ def test_a_server_that_agrees_to_everything_and_keeps_nothing_is_found_out(store
 
 def test_a_bad_url_is_refused_and_not_repeated(store, server):
     with_login = server.url.replace("//", "//me:hunter2@")
-    for url in (with_login, with_login[7:], server.url[7:], server.url + "?graph=urn:a", ""):
+    like_a_path = server.url.replace("/store", "/hunter2@host/store")
+    wrapping = f"http://127.0.0.1:{server.server_port + 2**16}/store"
+    malformed = server.url[7:], server.url + "?graph=urn:a", "", wrapping
+    for url in (with_login, with_login[7:], like_a_path, *malformed):
         done = command(store, url)
         assert (done.exit_code, server.requests) == (2, [])
         assert "the URL must" in done.stderr

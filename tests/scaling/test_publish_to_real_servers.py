@@ -141,6 +141,20 @@ def test_a_wrong_password_is_named_and_not_shown(server, store):
     assert "hunter2" not in done.stderr
 
 
+@pytest.mark.parametrize("server", ["virtuoso"], indirect=True)
+def test_a_graph_that_the_server_cannot_parse_stops_no_clip(server, tmp_path):
+    base, kind = "https://maps.example/", "http://www.opengis.net/ont/geosparql#wktLiteral"
+    (tmp_path / "map.nt").write_text(f'<urn:a> <urn:b> "POLYGON Q"^^<{kind}> .')
+    with Store(tmp_path / "maps", create=True, base=base) as maps:
+        maps.load(*generate(1, seed=8))
+        maps.attach(tmp_path / "map.nt", "urn:map")
+        report = publish(maps, server.graph_store, credentials=DBA, retries=0)
+        assert report.sent == len(under(base, there(server, SIZES))) == 2
+        assert "<urn:map>" in str(report.problems[-1])
+        maps.remove(*maps.clip_ids())
+        publish(maps, server.graph_store, credentials=DBA, retries=0)
+
+
 def test_a_bulk_load_is_taken_over_without_sending_it_again(server, tmp_path):
     base, folder = "https://bulk.example/", server.folder / "bulk"
     with Store(tmp_path / "bulk", create=True, base=base) as bulk:
