@@ -1,6 +1,7 @@
 """`cascade-rdf export`"""
 
 import csv
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -50,9 +51,13 @@ def command(
 
 
 def _listed(path: Path, store: Store) -> list[str]:
-    rows = csv.reader(decode(path.read_bytes()).splitlines())
-    names = [row[0].strip() for row in rows if row and row[0].strip()]
+    present, names = set(store.clip_ids()), []
+    for row in filter(None, csv.reader(io.StringIO(decode(path.read_bytes()), newline=""))):
+        # An id may hold commas and spaces, and without them be another clip's.
+        exact = (name for name in (",".join(row), row[0]) if name in present)
+        if name := next(exact, row[0].strip()):
+            names.append(name)
     is_heading = names and names[0].lstrip("?").lower() in ("id", "clip", "clip_id", "clipid")
-    if is_heading and not store.catalogue.served(names[0]):
+    if is_heading and names[0] not in present:
         del names[0]
     return [unquote(n.removeprefix(store.base)) if n.startswith(store.base) else n for n in names]

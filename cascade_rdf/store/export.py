@@ -1,9 +1,11 @@
 """A store's content, written out."""
 
+import fcntl
+import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -16,7 +18,8 @@ from cascade_rdf.conversion.outputs import RDF_SYNTAXES, Output, write_rdf
 from cascade_rdf.errors import NotFoundError, UsageError
 from cascade_rdf.mapping.clips import in_graph
 from cascade_rdf.names import clip_iri
-from cascade_rdf.shards import Progress, no_progress
+from cascade_rdf.shards import Progress, Recipe, no_progress
+from cascade_rdf.store.catalogue import Catalogue
 from cascade_rdf.store.graphs import graphs_by_clip, ntriples
 
 if TYPE_CHECKING:
@@ -44,39 +47,52 @@ def export(
     With `derived`, write all that is in the index. `clips` leaves out every other clip. With
     `clips_per_file`, `output` is a folder, and gets gzipped N-Quads in place of an earlier export.
     """
-    present = store.clip_ids()
+    if derived and to not in RDF_SYNTAXES:
+        raise UsageError(f"derived facts are RDF; choose from {', '.join(RDF_SYNTAXES)}")
+    with ExitStack() as stack:
+        catalogue = stack.enter_context(closing(Catalogue(store.directory, create=False)))
+        catalogue.db.execute("BEGIN")  # so it shows one version, whatever is written meanwhile
+        chosen = _chosen(catalogue.clip_ids(), clips)
+        parts: list[_Part] = [(output, chosen)]
+        shared = output
+        if clips_per_file is not None:
+            if to != "nquads" or not isinstance(output, str | PathLike) or clips_per_file < 1:
+                raise UsageError(
+                    "--clips-per-file is at least 1, and goes with --to nquads and -o FOLDER"
+                )
+            draft = stack.enter_context(_replacing_export(Path(output).expanduser()))
+            shared = draft / _SHARED_FILE
+            parts = [
+                (draft / f"clips-{number:05}.nq.gz", chosen[start : start + clips_per_file])
+                for number, start in enumerate(range(0, len(chosen), clips_per_file))
+            ]
+        if derived:
+            catalogue.close()  # a checkpoint is one version already
+            return _write_index(store, to, parts, shared, progress)
+        recipe = replace(store.recipe, limits=store.limits.for_stored_clips())
+        return _write_asserted(catalogue, recipe, to, parts, jobs, progress)
+
+
+def _chosen(present: list[str], clips: Iterable[str] | None) -> list[str]:
     chosen = present if clips is None else list(dict.fromkeys(clips))
     if absent := sorted(set(chosen) - set(present)):
         raise NotFoundError(
             f"not in the store: {', '.join(absent[:5])}" + ", ..." * (len(absent) > 5)
         )
-    if derived and to not in RDF_SYNTAXES:
-        raise UsageError(f"derived facts are RDF; choose from {', '.join(RDF_SYNTAXES)}")
-
-    def write(parts: list[_Part], shared: Output) -> ConversionReport:
-        if derived:
-            return _write_index(store, to, parts, shared, progress)
-        return _write_asserted(store, to, parts, jobs, progress)
-
-    if clips_per_file is None:
-        return write([(output, chosen)], output)
-    if to != "nquads" or not isinstance(output, str | PathLike) or clips_per_file < 1:
-        raise UsageError("--clips-per-file is at least 1, and goes with --to nquads and -o FOLDER")
-    with _replacing_export(Path(output)) as draft:
-        parts: list[_Part] = [
-            (draft / f"clips-{number:05}.nq.gz", chosen[start : start + clips_per_file])
-            for number, start in enumerate(range(0, len(chosen), clips_per_file))
-        ]
-        return write(parts, draft / _SHARED_FILE)
+    return chosen
 
 
 def _write_asserted(
-    store: "Store", to: str, parts: list[_Part], jobs: int | None, progress: Progress
+    catalogue: Catalogue,
+    recipe: Recipe,
+    to: str,
+    parts: list[_Part],
+    jobs: int | None,
+    progress: Progress,
 ) -> ConversionReport:
-    recipe = replace(store.recipe, limits=store.limits.for_stored_clips())
     whole = ConversionReport()
     for output, clip_ids in parts:
-        documents = map(store.document, clip_ids)
+        documents = filter(None, map(catalogue.document, clip_ids))
         report = write_clips(
             documents, to, output, recipe, originals=True, jobs=jobs, progress=progress
         )
@@ -117,17 +133,35 @@ def _replacing_export(folder: Path) -> Iterator[Path]:
     """A folder to write in. Once that is done, its files take the place of those in `folder`."""
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file; --clips-per-file needs a folder")
-    earlier = [path for path in folder.glob("[!.]*") if path.name != "lost+found"]
-    if others := sorted(path.name for path in earlier if not _EXPORTED_FILE.fullmatch(path.name)):
-        raise UsageError(f"{folder} holds {others[0]}, which no export wrote; choose a new folder")
-    draft = folder / ".export.part"
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir(parents=True)
+    with _locked(folder):
+        earlier = [path for path in folder.glob("[!.]*") if path.name != "lost+found"]
+        if others := sorted(p.name for p in earlier if not _EXPORTED_FILE.fullmatch(p.name)):
+            raise UsageError(
+                f"{folder} holds {others[0]}, which no export wrote; choose a new folder"
+            )
+        draft = folder / ".export.part"
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        try:
+            yield draft
+            for path in earlier:
+                path.unlink()
+            for path in sorted(draft.iterdir()):
+                path.rename(folder / path.name)
+        finally:
+            shutil.rmtree(draft)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """A second export would clear away the first one's files, and leave it to end without them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
     try:
-        yield draft
-        for path in earlier:
-            path.unlink()
-        for path in sorted(draft.iterdir()):
-            path.rename(folder / path.name)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UsageError(f"another export is writing to {folder}") from None
+        yield
     finally:
-        shutil.rmtree(draft)
+        os.close(descriptor)
