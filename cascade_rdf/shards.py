@@ -91,14 +91,17 @@ class Shard:
         return self.clips[0].iri.rindex("/") + 1
 
 
-def batches(items: Iterable[Document | Problem]) -> Iterator[list[Document | Problem]]:
-    """The input in order, cut into what makes one shard."""
+def batches(
+    items: Iterable[Document | Problem], scale: int = 1
+) -> Iterator[list[Document | Problem]]:
+    """The input in order, cut into what makes one shard, of `scale` times the usual size."""
     batch: list[Document | Problem] = []
     clip_ids: set[str] = set()
     size = 0
     for item in items:
         if isinstance(item, Document):
-            if size >= SHARD_BYTES or len(batch) >= SHARD_CLIPS or item.clip_id in clip_ids:
+            is_full = size >= scale * SHARD_BYTES or len(batch) >= scale * SHARD_CLIPS
+            if is_full or item.clip_id in clip_ids:
                 yield batch
                 batch, clip_ids, size = [], set(), 0
             clip_ids.add(item.clip_id)

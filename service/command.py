@@ -15,9 +15,10 @@ from cascade_rdf.cli.query import peers
 from cascade_rdf.errors import UsageError
 from cascade_rdf.limits import Limits
 from cascade_rdf.querying.engine import Engine
-from cascade_rdf.querying.guards import checked_peers, is_web_address
+from cascade_rdf.querying.guards import checked_peers
 from cascade_rdf.querying.pool import DEFAULT_WORKERS, Pool
 from cascade_rdf.resources import EXAMPLE_CLIPS
+from cascade_rdf.web import is_web_address
 
 
 @click.command()

@@ -9,7 +9,7 @@ from fastapi import Depends, HTTPException, Request
 
 from cascade_rdf.limits import Limits
 from cascade_rdf.querying.engine import Engine
-from cascade_rdf.querying.guards import is_web_address
+from cascade_rdf.web import is_web_address
 
 if TYPE_CHECKING:
     from cascade_rdf.store.store import Store

@@ -16,6 +16,7 @@ from cascade_rdf.reasoning.consistency import check_consistency
 @options.paths(required=False)
 @click.option("--ontology", multiple=True, type=options.EXISTING_FILE, help="Your own axioms.")
 @click.option("--explain", is_flag=True, help="Find the facts that conflict. Slow.")
+@options.jobs
 @options.limits(*options.CLIP_LIMITS)
 def command(paths: tuple[Path, ...], **choices: Any) -> None:
     """Check the ontology, and any annotations, for OWL 2 DL consistency with HermiT.

@@ -14,6 +14,7 @@ from cascade_rdf.names import DEFAULT_BASE, PREFIXES
 from cascade_rdf.querying.diagnosis import syntax_error
 from cascade_rdf.querying.errors import RefusedError
 from cascade_rdf.querying.tokens import Token, endpoints, tokenize
+from cascade_rdf.web import is_web_address
 
 _SERVICE = re.compile("service", re.IGNORECASE)
 _CLAUSE = re.compile(r"service(?:([ \t\r\n]*)(silent))?(?=[ \t\r\n]*<([^<>]*)>)", re.IGNORECASE)
@@ -26,13 +27,6 @@ def checked_peers(peers: Iterable[str]) -> tuple[str, ...]:
         if not is_web_address(url):
             raise UsageError(f"a peer must be a full http:// or https:// URL, not {url!r}")
     return urls
-
-
-def is_web_address(url: str) -> bool:
-    try:
-        return bool(re.match("https?://[^/]", ox.NamedNode(url).value))
-    except ValueError:
-        return False
 
 
 def refuse_service(

@@ -5,11 +5,12 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import pyoxigraph as ox
 
-from cascade_rdf.annotation.documents import Problem
+from cascade_rdf.annotation.documents import Document, Problem
 from cascade_rdf.annotation.rdf_files import read_rdf_file
 from cascade_rdf.annotation.sources import Source, read_documents
 from cascade_rdf.errors import DataError, UsageError
@@ -17,10 +18,12 @@ from cascade_rdf.limits import DEFAULT_LIMITS, Limits
 from cascade_rdf.mapping.clips import Clip
 from cascade_rdf.names import ONTOLOGY_GRAPH, OWL, PREFIXES, RDF, clip_iri
 from cascade_rdf.reasoning.knowledge import knowledge
-from cascade_rdf.shards import Progress, Recipe, Shard, batches, no_progress
+from cascade_rdf.shards import Progress, Recipe, Shard, batches, map_shards, no_progress
 
 # owlready2 would fetch an import, and run a module that one of its own annotations names.
 _ACTED_ON = (f"<{OWL}imports>", "<http://www.lesfleursdunormal.fr/")
+#: Starting Java and classifying the ontology cost as much as two ordinary shards do.
+_SHARD_SCALE = 4
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ def check_consistency(
     ontology: Iterable[str | Path] = (),
     explain: bool = False,
     limits: Limits = DEFAULT_LIMITS,
+    jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> ConsistencyReport:
     """Check the ontology, with any files of axioms in `ontology`, and each clip against it.
@@ -82,20 +86,29 @@ def check_consistency(
     unsatisfiable = hermit.unsatisfiable_classes("")
     if unsatisfiable is None:
         raise DataError("the ontology is inconsistent by itself, before any clip")
-    report, recipe = ConsistencyReport(unsatisfiable=unsatisfiable), Recipe(limits=limits)
-    for batch in batches(read_documents(sources, limits)):
-        shard = Shard.read(batch, recipe)
-        report.clips += len(shard.clips)
-        report.problems += shard.problems
-        for clip, refusal in _faulty(shard.clips, hermit):
-            if refusal:
-                report.clips -= 1
-                report.problems.append(Problem(clip.document.name, str(refusal)))
-            else:
-                facts = hermit.conflict(clip.triples) if explain else ()
-                found = Contradiction(clip.document.name, clip.annotation.clip_id, facts)
-                report.contradictions.append(found)
-        progress(len(batch))
+    report = ConsistencyReport(unsatisfiable=unsatisfiable)
+    work = partial(_check_shard, hermit=hermit, explain=explain, limits=limits)
+    for part in map_shards(work, batches(read_documents(sources, limits), _SHARD_SCALE), jobs):
+        report.clips += part.clips
+        report.contradictions += part.contradictions
+        report.problems += part.problems
+        progress(part.clips + len(part.problems))
+    return report
+
+
+def _check_shard(
+    batch: list[Document | Problem], hermit: "Hermit", explain: bool, limits: Limits
+) -> ConsistencyReport:
+    shard = Shard.read(batch, Recipe(limits=limits))
+    report = ConsistencyReport(len(shard.clips), problems=shard.problems)
+    for clip, refusal in _faulty(shard.clips, hermit):
+        if refusal:
+            report.clips -= 1
+            report.problems.append(Problem(clip.document.name, str(refusal)))
+        else:
+            facts = hermit.conflict(clip.triples) if explain else ()
+            found = Contradiction(clip.document.name, clip.annotation.clip_id, facts)
+            report.contradictions.append(found)
     return report
 
 

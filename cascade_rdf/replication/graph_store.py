@@ -1,6 +1,5 @@
 """A client of the SPARQL 1.1 Graph Store HTTP Protocol, which uses none of its extensions."""
 
-import ipaddress
 import random
 import re
 import threading
@@ -10,8 +9,8 @@ import httpx
 import pyoxigraph as ox
 
 from cascade_rdf.errors import UsageError
-from cascade_rdf.querying.guards import is_web_address
 from cascade_rdf.replication.credentials import ADVICE, Credentials
+from cascade_rdf.web import is_web_address, transport_to
 
 FIRST_PAUSE_S = 0.5
 LONGEST_PAUSE_S = 60.0
@@ -52,9 +51,8 @@ class GraphStore:
         self._credentials, self._retries = credentials, retries
         self._local, self._stopped = threading.local(), threading.Event()
         bearer = {"Authorization": f"Bearer {credentials.token}"} if credentials.token else {}
-        # Or `http_proxy` would carry the login, in clear, off this machine.
-        direct = httpx.HTTPTransport() if _is_loopback(self._url.host) else None
-        self._http = httpx.Client(headers=bearer, timeout=_TIMEOUT, transport=direct)
+        transport = transport_to(self.address, httpx.Limits())
+        self._http = httpx.Client(headers=bearer, timeout=_TIMEOUT, transport=transport)
 
     def stop_retrying(self) -> None:
         self._stopped.set()
@@ -150,14 +148,6 @@ def _checked(url: str) -> httpx.URL:
         parsed = httpx.URL(url if is_web_address(url) else "")
     except httpx.InvalidURL:
         parsed = httpx.URL()
-    is_place = parsed.host and (parsed.port or 0) < 2**16  # a larger port would wrap round
-    if not is_place or {"graph", "default"} & parsed.params.keys():
+    if not parsed.host or {"graph", "default"} & parsed.params.keys():
         raise UsageError("the URL must be like http://127.0.0.1:7878/store, and name no graph")
     return parsed
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -8,9 +8,9 @@ import httpx
 
 from cascade_rdf.annotation.documents import Document, decode
 from cascade_rdf.errors import CascadeError, DataError, NotFoundError, UsageError
-from cascade_rdf.querying.guards import is_web_address
 from cascade_rdf.review.errors import ConflictError, InvalidError, NotAllowedError, TokenError
 from cascade_rdf.review.media_types import MEDIA_TYPES
+from cascade_rdf.web import is_web_address, transport_to
 
 #: How long to keep asking a server that says it is busy.
 PATIENCE_S = 30.0
@@ -43,7 +43,11 @@ class ReviewClient:
             raise TokenError("that is not a token; `cascade-rdf token add` makes one")
         headers = {"Authorization": f"Bearer {token}"}
         self._http = httpx.Client(
-            base_url=self.url, headers=headers, timeout=_TIMEOUT, limits=CONNECTIONS
+            base_url=self.url,
+            headers=headers,
+            timeout=_TIMEOUT,
+            limits=CONNECTIONS,
+            transport=transport_to(self.url, CONNECTIONS),
         )
 
     def __enter__(self) -> Self:

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, astuple, dataclass, field, fields
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
@@ -122,8 +123,9 @@ class Report:
             ox.Triple(report, sh("conforms"), ox.Literal(not self.findings)),
             *(ox.Triple(report, _IGNORED, ox.Literal(rule)) for rule in self.ignored),
         ]
+        nodes = (ox.BlankNode(f"result{number}") for number in count(1))  # the same on each run
         results = [
-            (ox.BlankNode(), file, finding, details)
+            (next(nodes), file, finding, details)
             for file in self.files
             for finding, details in zip(file.findings, file.details, strict=True)
         ]
@@ -188,7 +190,10 @@ def _result_triples(
     node: ox.BlankNode, file: FileReport, finding: Finding, details: Details
 ) -> Iterator[ox.Triple]:
     result = details.result
-    copies: dict[Any, Any] = {triple.subject: ox.BlankNode() for triple in details.path}
+    copies: dict[Any, Any] = {
+        triple.subject: ox.BlankNode(f"{node.value}path{number}")
+        for number, triple in enumerate(details.path)
+    }
     said = {
         TYPE: sh("ValidationResult"),
         sh("focusNode"): result.focus,

@@ -102,3 +102,11 @@ def test_narrowing_finds_the_needed_facts_wherever_they_lie(needed):
 def test_without_java_it_says_so(tmp_path):
     done = run("reason", EXAMPLE_CLIPS, status=2, env=os.environ | {"PATH": str(tmp_path)})
     assert "needs Java" in done.stderr
+
+
+def test_shards_on_several_workers_make_one_report_in_order(java):
+    """A repeated id starts a new shard."""
+    kinds = ["Adult", "Car", "Adult", "Car", "Adult"]
+    clips = [Sketch("c").agent("it", kind).action("x", "it", "Walk").json() for kind in kinds]
+    report = check_consistency(clips, jobs=2)
+    assert (report.clips, len(report.contradictions), report.problems) == (5, 2, [])

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from cascade_rdf.cli import main
 from tests.review.lab import clip, described, expect, id_of, overrunning
+from tests.scaling.servers import stand_in
 from tests.service.server import free_port, serving
 from tests.support import COMMAND, REPOSITORY, need, run
 
@@ -147,3 +148,12 @@ def test_the_manuals_commands_run_in_order(tmp_path):
         [query] = re.findall(r"```sparql\n(.*?)```", page, re.DOTALL)
         [row] = server.select(query)
         assert (row["id"], row["annotator"], row["reviewer"]) == ("van-at-stop-sign", "Ada", "Rex")
+
+
+def test_a_token_for_loopback_goes_to_no_proxy(shell, lab, monkeypatch):
+    with stand_in() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/store"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        shell(next(iter(lab.tokens)), "review list")
+    assert proxy.requests == []

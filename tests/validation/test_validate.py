@@ -92,11 +92,13 @@ def test_json(folder):
 
 def test_turtle_is_a_w3c_validation_report(folder):
     (folder / "empty.json").touch()
-    graph = rdflib.Graph().parse(data=command(".", "--format", "turtle", status=1).stdout)
+    turtle = command(".", "--format", "turtle", status=1).stdout
+    graph = rdflib.Graph().parse(data=turtle)
     [report] = graph.subjects(rdflib.RDF.type, SH.ValidationReport)
     assert graph.value(report, SH.conforms).value is False
     results = list(graph.objects(report, SH.result))
     assert len(results) == 4
+    assert command(".", "--format", "turtle", status=1).stdout == turtle  # it can be diffed
     for result in results:
         for needed in (SH.focusNode, SH.resultSeverity, SH.sourceConstraintComponent):
             assert graph.value(result, needed) is not None
