@@ -1,6 +1,7 @@
 """Ten times the data: each example question, and the shapes and the rules."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from statistics import median
 
@@ -58,5 +59,6 @@ def measure(bench: Bench) -> Iterator[Row]:
         within(f"Question `{name}`, {more}", large[name], fewer, small[name].seconds, AT_MOST)
         for name in small
     ]
-    steepest, *others = sorted(rows, key=lambda row: -row.figure)
-    yield from [steepest, *(row for row in others if not row.met)]
+    steepest = max(rows, key=lambda row: row.figure)
+    over = sum(not row.met for row in rows)
+    yield replace(steepest, work=f"{steepest.work}: the steepest; {over} miss")

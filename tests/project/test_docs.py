@@ -38,11 +38,8 @@ def commands(group=main):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name
 )
-def test_the_commands_and_scripts_run(page, example_store, tmp_path):
+def test_the_commands_and_scripts_run(page, tmp_path):
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
-    if page.name == "scaling.md":  # it loads its store through a cluster, in a console block
-        working = shutil.ignore_patterns("working-*")
-        shutil.copytree(example_store.directory, tmp_path / "store", ignore=working)
     script = ["import subprocess as _shell"]
     for language, code in blocks(page, "sh", "python"):
         shell = f"_shell.run(['bash', '-euo', 'pipefail', '-c', {code!r}], check=True)"
