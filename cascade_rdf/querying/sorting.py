@@ -1,30 +1,34 @@
 """Quicker ORDER BY.
 
 Oxigraph reads both IRIs or strings from disk again for every comparison, but keeps a computed
-string in memory. So a variable that decides the order gives way to a key that sorts the same way.
+string in memory. So a variable that decides the order gives way to keys that sort the same way.
 """
 
 from collections.abc import Iterator
 
 from cascade_rdf.querying.tokens import Token
 
-# As SPARQL has it, unbound and blank come first, then IRIs, then literals. Numbers and dates are
-# left as they are: CONCAT refuses them.
-_KEY = (
-    r'(IF(isIRI({0}), CONCAT("\u0000", STR({0})), '
-    r'COALESCE(CONCAT("\u0001", {0}, "\u0000", LANG({0})), {0})))'
+_KEYS = (
+    # SPARQL leaves the order of strings and numbers open, so an IRI's text has to be kept from
+    # meeting a literal. Unbound is an error here, and errors come first.
+    "!isIRI({0}) && !isBlank({0})",
+    # The NUL makes a string that the disk lacks. CONCAT refuses blank nodes, numbers and dates.
+    r'IF(isIRI({0}), CONCAT(STR({0}), "\u0000"), COALESCE(CONCAT({0}, "\u0000", LANG({0})), {0}))',
 )
 
 
 def with_sort_keys(query: str, tokens: list[Token]) -> str:
     """The query with keys in its ORDER BY clauses. What is sent to peers stays as it is."""
-    for variable in reversed(list(_deciding(tokens))):
-        query = query[: variable.start] + _KEY.format(variable.text) + query[variable.end :]
+    for condition in reversed(list(_deciding(tokens))):
+        variable = next(token.text for token in condition if token.kind == "variable")
+        direction = condition[0].key or "ASC"
+        keys = "".join(f" {direction}({key.format(variable)})" for key in _KEYS)
+        query = query[: condition[0].start] + keys + query[condition[-1].end :]
     return query
 
 
-def _deciding(tokens: list[Token]) -> Iterator[Token]:
-    """Each clause's variables up to the first that is not in DESC( ), where counts often tie.
+def _deciding(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Each clause's conditions up to the first that is not in DESC( ), where counts often tie.
 
     Later ones are seldom compared, so their keys would cost more than they save.
     """
@@ -32,11 +36,11 @@ def _deciding(tokens: list[Token]) -> Iterator[Token]:
         if tokens[position - 1].key != "ORDER":
             continue
         position += 1
-        while _shape(tokens[position : position + 4]) in ("ASC(?)", "DESC(?)"):
-            yield tokens[position + 2]
+        while _shape(condition := tokens[position : position + 4]) in ("ASC(?)", "DESC(?)"):
+            yield condition
             position += 4
-        if _shape(tokens[position : position + 1]) == "?":
-            yield tokens[position]
+        if _shape(condition := tokens[position : position + 1]) == "?":
+            yield condition
 
 
 def _shape(tokens: list[Token]) -> str:

@@ -22,13 +22,16 @@ def test_numbers_and_dates_sort_by_value(ask):
     assert [moment.hour for moment in ordered(ask, dates)] == [10, 9]
 
 
-@pytest.mark.parametrize(("literal", "value"), [('""', ""), ('"a"@en', "a"), (-1, -1)])
-def test_unbound_comes_before_blank_before_iris_before_literals(ask, literal, value):
+@pytest.mark.parametrize(("clause", "step"), [("?x", 1), ("ASC(?x)", 1), ("DESC(?x)", -1)])
+@pytest.mark.parametrize(
+    ("literal", "value"), [('""', ""), ('"a"@en', "a"), (-1, -1), ("false", False)]
+)
+def test_unbound_comes_before_blank_before_iris_before_literals(ask, literal, value, clause, step):
     rows = ask(f"""SELECT ?x {{
         {{ VALUES ?x {{ {literal} <urn:z> UNDEF <http://[::1]/b> }} }}
         UNION {{ BIND(BNODE("b") AS ?x) }}
-    }} ORDER BY ?x""").rows
-    assert rows == [(None,), ("_:b",), ("http://[::1]/b",), ("urn:z",), (value,)]
+    }} ORDER BY {clause}""").rows
+    assert rows[::step] == [(None,), ("_:b",), ("http://[::1]/b",), ("urn:z",), (value,)]
 
 
 def test_later_conditions_break_ties_and_only_ties(ask):
