@@ -9,7 +9,7 @@ import rdflib
 from click.testing import CliRunner
 
 from cascade_rdf import Store, generate, to_graph
-from cascade_rdf.analysis.statistics import Comparison, statistics
+from cascade_rdf.analysis.statistics import Comparison, census, statistics
 from cascade_rdf.analysis.statistics.paper import TABLES
 from cascade_rdf.cli import main
 from cascade_rdf.names import CASCADE
@@ -39,7 +39,9 @@ def stats(store, *arguments):
     return done.output
 
 
-def test_every_number_equals_a_count_made_from_the_json(tmp_path):
+@pytest.mark.parametrize("graphs_at_once", [7, census.GRAPHS_AT_ONCE])
+def test_every_number_equals_a_count_made_from_the_json(tmp_path, monkeypatch, graphs_at_once):
+    monkeypatch.setattr(census, "GRAPHS_AT_ONCE", graphs_at_once)
     documents = [*example_documents().values(), *generate(80, seed=1), *generate(20, 2, stage=2)]
     found = {section.name: cells(section) for section in statistics_of(tmp_path, documents)}
     expected = recount(documents)

@@ -1,20 +1,26 @@
 """Runs the queries behind the statistics, and reads their classes in the ontology's terms."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyoxigraph as ox
 
 from cascade_rdf.annotation.model import ENTITIES, PLACEHOLDERS, TRACKS
 from cascade_rdf.names import CASCADE
+from cascade_rdf.shards import map_shards
 from cascade_rdf.vocabulary import vocabulary
 
 QUERIES = Path(__file__).with_name("queries")
 #: Stage 1 leaves these for Stage 2 to fill. They hold no value, but the paper may count them.
 BLANK_CONTAINMENT = "blank containment"
+GRAPHS_AT_ONCE = 100
+_THREADS = 4  # the engine runs without the interpreter's lock
 _CATEGORIES = {*ENTITIES, *TRACKS, *PLACEHOLDERS}
 
 
@@ -65,7 +71,7 @@ class Census:
         return cls(
             list(_records(quads)),
             list(_references(quads)),
-            histogram("influences"),
+            {int(size): number for (size,), (number,) in _summed(quads, "influences", 1)},
             histogram("clip-depths"),
             histogram("chain-depths"),
         )
@@ -78,18 +84,18 @@ class Census:
 
 
 def _records(quads: ox.Store) -> Iterator[Records]:
-    for types, owner_types, has_values, number, values in _rows(quads, "records"):
+    for (types, owner_types, has_values), (number, values) in _summed(quads, "records", 2):
         kind = _kind(types)
         is_entity = kind.category in ENTITIES
         if is_entity or (kind.category in TRACKS and (kind.types or has_values == "true")):
             entity = kind.category if is_entity else _kind(owner_types).category
-            yield Records(kind, entity, int(number), int(values) + int(number) * len(kind.types))
+            yield Records(kind, entity, number, values + number * len(kind.types))
         elif kind.category in ("Containment", "LaneControl"):
-            yield Records(Kind(BLANK_CONTAINMENT), "", int(number), 0)
+            yield Records(Kind(BLANK_CONTAINMENT), "", number, 0)
 
 
 def _references(quads: ox.Store) -> Iterator[References]:
-    for link, *types, number in _rows(quads, "links"):
+    for (link, *types), (number,) in _summed(quads, "links", 1):
         segment, actor, source, owner = map(_kind, types)
         source = source if source.category else Kind("DanglingReference")
         yield References(
@@ -98,16 +104,31 @@ def _references(quads: ox.Store) -> Iterator[References]:
             actor.category,
             source,
             owner.category or source.category,
-            int(number),
+            number,
         )
 
 
-def _rows(quads: ox.Store, query: str) -> Iterator[list[str]]:
+def _summed(quads: ox.Store, query: str, counts: int) -> list[tuple[tuple[str, ...], list[int]]]:
+    """A query's groups, each with its last `counts` columns added up over all the graphs.
+
+    The engine holds a group for every record in memory, so it is given a few graphs at a time.
+    """
+    graphs = quads.named_graphs()
+    slices = iter(lambda: list(islice(graphs, GRAPHS_AT_ONCE)), [])
+    totals: dict[tuple[str, ...], list[int]] = defaultdict(lambda: [0] * counts)
+    with ThreadPoolExecutor(_THREADS) as threads:
+        for rows in map_shards(partial(_rows, quads, query), slices, executor=threads):
+            for row in rows:
+                for at, count in enumerate(row[-counts:]):
+                    totals[tuple(row[:-counts])][at] += int(count)
+    return list(totals.items())
+
+
+def _rows(quads: ox.Store, query: str, graphs: list[Any] | None = None) -> list[list[str]]:
     text = (QUERIES / f"{query}.rq").read_text(encoding="utf-8")
-    solutions = quads.query(text, use_default_graph_as_union=True)
+    solutions = quads.query(text, use_default_graph_as_union=True, named_graphs=graphs)
     assert isinstance(solutions, ox.QuerySolutions)
-    for solution in solutions:
-        yield [getattr(term, "value", "") for term in solution]
+    return [[getattr(term, "value", "") for term in solution] for solution in solutions]
 
 
 @cache
