@@ -25,7 +25,7 @@ from cascade_rdf.store.catalogue import Catalogue
 CLIPS = "GRAPH ?clip { ?clip a cascade:Clip ; cascade:clipId ?id }"
 #: Classes that nearly every record has. They narrow nothing, and would triple the work.
 TOO_GENERAL = ("Entity", "Actor", "Segment", "Occurrence")
-_THREADS = 4  # the engine runs without the interpreter's lock
+_THREADS = 2  # the engine runs without the interpreter's lock, but each holds a whole facet
 
 _ENTRIES = f"""
 SELECT ?clip ?id ?description ?seconds {{
