@@ -65,15 +65,15 @@ class Census:
 
     @classmethod
     def of(cls, quads: ox.Store) -> "Census":
-        def histogram(query: str) -> dict[int, int]:
-            return {int(size): int(number) for size, number in _rows(quads, query)}
+        def histogram(rows: list[list[Any]]) -> dict[int, int]:
+            return {int(size): int(number) for size, number in rows}
 
         return cls(
             list(_records(quads)),
             list(_references(quads)),
-            {int(size): number for (size,), (number,) in _summed(quads, "influences", 1)},
-            histogram("clip-depths"),
-            histogram("chain-depths"),
+            histogram(_summed(quads, "influences")),
+            histogram(_rows(quads, "clip-depths")),
+            histogram(_rows(quads, "chain-depths")),
         )
 
     def all(self, category: str) -> list[Records]:
@@ -84,7 +84,7 @@ class Census:
 
 
 def _records(quads: ox.Store) -> Iterator[Records]:
-    for (types, owner_types, has_values), (number, values) in _summed(quads, "records", 2):
+    for types, owner_types, has_values, number, values in _summed(quads, "records", counts=2):
         kind = _kind(types)
         is_entity = kind.category in ENTITIES
         if is_entity or (kind.category in TRACKS and (kind.types or has_values == "true")):
@@ -95,7 +95,7 @@ def _records(quads: ox.Store) -> Iterator[Records]:
 
 
 def _references(quads: ox.Store) -> Iterator[References]:
-    for (link, *types), (number,) in _summed(quads, "links", 1):
+    for link, *types, number in _summed(quads, "links"):
         segment, actor, source, owner = map(_kind, types)
         source = source if source.category else Kind("DanglingReference")
         yield References(
@@ -108,8 +108,8 @@ def _references(quads: ox.Store) -> Iterator[References]:
         )
 
 
-def _summed(quads: ox.Store, query: str, counts: int) -> list[tuple[tuple[str, ...], list[int]]]:
-    """A query's groups, each with its last `counts` columns added up over all the graphs.
+def _summed(quads: ox.Store, query: str, counts: int = 1) -> list[list[Any]]:
+    """A query's rows, with their last `counts` columns added up over all the graphs.
 
     The engine holds a group for every record in memory, so it is given a few graphs at a time.
     """
@@ -121,14 +121,18 @@ def _summed(quads: ox.Store, query: str, counts: int) -> list[tuple[tuple[str, .
             for row in rows:
                 for at, count in enumerate(row[-counts:]):
                     totals[tuple(row[:-counts])][at] += int(count)
-    return list(totals.items())
+    return [[*group, *sums] for group, sums in totals.items()]
 
 
 def _rows(quads: ox.Store, query: str, graphs: list[Any] | None = None) -> list[list[str]]:
-    text = (QUERIES / f"{query}.rq").read_text(encoding="utf-8")
-    solutions = quads.query(text, use_default_graph_as_union=True, named_graphs=graphs)
+    solutions = quads.query(_text(query), use_default_graph_as_union=True, named_graphs=graphs)
     assert isinstance(solutions, ox.QuerySolutions)
     return [[getattr(term, "value", "") for term in solution] for solution in solutions]
+
+
+@cache
+def _text(query: str) -> str:
+    return (QUERIES / f"{query}.rq").read_text(encoding="utf-8")
 
 
 @cache
